@@ -1,0 +1,84 @@
+package rpc
+
+import (
+	"context"
+	"fmt"
+	"log/slog"
+	"runtime/debug"
+
+	"google.golang.org/grpc"
+	"google.golang.org/grpc/codes"
+	"google.golang.org/grpc/metadata"
+	"google.golang.org/grpc/status"
+	"google.golang.org/protobuf/proto"
+)
+
+// InProcess connects generated clients to services in the same process, without a socket.
+// Messages are still encoded, so both sides get their own copies and meet protobuf's rules as they
+// would on a network. Register all services before the first call. The zero value is ready.
+type InProcess struct {
+	methods map[string]method
+}
+
+type method struct {
+	service any
+	handler grpc.MethodHandler
+}
+
+// RegisterService implements grpc.ServiceRegistrar.
+func (p *InProcess) RegisterService(desc *grpc.ServiceDesc, service any) {
+	if p.methods == nil {
+		p.methods = map[string]method{}
+	}
+	for _, m := range desc.Methods {
+		p.methods["/"+desc.ServiceName+"/"+m.MethodName] = method{service, m.Handler}
+	}
+}
+
+// Invoke implements grpc.ClientConnInterface.
+func (p *InProcess) Invoke(ctx context.Context, name string, request, reply any, _ ...grpc.CallOption) error {
+	m, ok := p.methods[name]
+	if !ok {
+		return status.Errorf(codes.Unimplemented, "no service here has %s", name)
+	}
+	sent, _ := metadata.FromOutgoingContext(ctx)
+	ctx = metadata.NewOutgoingContext(metadata.NewIncomingContext(ctx, sent), nil)
+	result, err := m.handler(m.service, ctx, func(into any) error { return transfer(request, into) }, serve)
+	if err != nil {
+		return unpack(err)
+	}
+	return transfer(result, reply)
+}
+
+// NewStream implements grpc.ClientConnInterface. The contracts have no streams: followers page with a
+// cursor, which survives a lost connection.
+func (p *InProcess) NewStream(_ context.Context, _ *grpc.StreamDesc, name string, _ ...grpc.CallOption) (grpc.ClientStream, error) {
+	return nil, status.Errorf(codes.Unimplemented, "%s is a stream, and only unary calls run in process", name)
+}
+
+// serve wraps every handler: one call's panic must not end the process.
+func serve(ctx context.Context, request any, info *grpc.UnaryServerInfo, handler grpc.UnaryHandler) (reply any, err error) {
+	defer func() {
+		if cause := recover(); cause != nil {
+			slog.Error("panic in a service", "method", info.FullMethod, "cause", cause, "stack", string(debug.Stack()))
+			err = fmt.Errorf("panic in %s: %v", info.FullMethod, cause)
+		}
+		if err != nil {
+			err = pack(err)
+		}
+	}()
+	return handler(ctx, request)
+}
+
+func transfer(from, into any) error {
+	source, isSource := from.(proto.Message)
+	target, isTarget := into.(proto.Message)
+	if !isSource || !isTarget {
+		return fmt.Errorf("cannot send %T as %T", from, into)
+	}
+	wire, err := proto.Marshal(source)
+	if err != nil {
+		return fmt.Errorf("encode %T: %w", from, err)
+	}
+	return proto.Unmarshal(wire, target)
+}

@@ -1,0 +1,179 @@
+// Package sqldb opens the SQL databases that the stores use, and keeps them usable: a SQLite file that
+// is deleted or damaged under a running process is replaced.
+package sqldb
+
+import (
+	"context"
+	"database/sql"
+	"errors"
+	"fmt"
+	"net/url"
+	"os"
+	"path/filepath"
+	"strings"
+	"sync"
+
+	"github.com/mdbot/mdbot/internal/filelock"
+)
+
+// Options describes a SQLite file.
+type Options struct {
+	Path string
+	// Prepare brings a newly opened database to the current schema. No other process prepares the
+	// file meanwhile. Returning ErrDamaged has the file replaced.
+	Prepare func(context.Context, *sql.DB) error
+	// Derived data is deleted when it is damaged. Other files are set aside.
+	Derived bool
+	// Pragmas run on each connection, written as "cache_size(-1024)".
+	Pragmas []string
+}
+
+// SQLite is one database file, shared with other processes. It is opened on first use.
+type SQLite struct {
+	options Options
+
+	mu     sync.Mutex
+	db     *sql.DB
+	opened os.FileInfo
+	closed bool
+}
+
+// NewSQLite touches no file.
+func NewSQLite(options Options) *SQLite { return &SQLite{options: options} }
+
+// Do calls use with the open database. If the file turns out to be damaged, or is replaced meanwhile,
+// use is called once more with a new one. Failures of the disk come back as faults.
+func (s *SQLite) Do(ctx context.Context, use func(*sql.DB) error) error {
+	again, err := s.attempt(ctx, use)
+	if again {
+		_, err = s.attempt(ctx, use)
+	}
+	return explain(err, s.options.Path)
+}
+
+// Write is Do within one transaction, which holds the file's write lock from its start.
+func (s *SQLite) Write(ctx context.Context, use func(*sql.Tx) error) error {
+	return s.Do(ctx, func(db *sql.DB) error { return InTransaction(ctx, db, nil, use) })
+}
+
+// Read is Do on one unchanging view of the database.
+func (s *SQLite) Read(ctx context.Context, use func(*sql.Tx) error) error {
+	return s.Do(ctx, func(db *sql.DB) error { return InTransaction(ctx, db, &sql.TxOptions{ReadOnly: true}, use) })
+}
+
+// Check reads the whole file, and replaces it if it is damaged.
+func (s *SQLite) Check(ctx context.Context) error {
+	return s.Do(ctx, func(db *sql.DB) error {
+		var verdict string
+		if err := db.QueryRowContext(ctx, "PRAGMA quick_check(1)").Scan(&verdict); err != nil {
+			return err
+		}
+		if verdict != "ok" {
+			return fmt.Errorf("%w: %s", ErrDamaged, verdict)
+		}
+		return nil
+	})
+}
+
+// Close ends all use of the file.
+func (s *SQLite) Close() error {
+	s.mu.Lock()
+	defer s.mu.Unlock()
+	s.closed = true
+	if s.db == nil {
+		return nil
+	}
+	return s.db.Close()
+}
+
+func (s *SQLite) attempt(ctx context.Context, use func(*sql.DB) error) (again bool, err error) {
+	db, opened, err := s.current(ctx)
+	if err != nil {
+		return false, err
+	}
+	err = use(db)
+	if isDamage(err) {
+		return true, errors.Join(err, s.withOpenLock(ctx, func() error { return s.discard(opened, err) }))
+	}
+	return err != nil && !s.isAtPath(opened), err
+}
+
+func (s *SQLite) isAtPath(file os.FileInfo) bool {
+	now, err := os.Stat(s.options.Path)
+	return err == nil && os.SameFile(now, file)
+}
+
+// current returns a handle on the file that is at the path now.
+func (s *SQLite) current(ctx context.Context) (*sql.DB, os.FileInfo, error) {
+	s.mu.Lock()
+	defer s.mu.Unlock()
+	if s.closed {
+		return nil, nil, context.Canceled
+	}
+	if s.db != nil && s.isAtPath(s.opened) {
+		return s.db, s.opened, nil
+	}
+	if s.db != nil {
+		_ = s.db.Close() // its file is gone
+		s.db = nil
+	}
+	err := s.withOpenLock(ctx, func() error {
+		err := s.open(ctx)
+		if isDamage(err) {
+			if err = s.discard(nil, err); err == nil {
+				err = s.open(ctx)
+			}
+		}
+		return err
+	})
+	return s.db, s.opened, err
+}
+
+// withOpenLock keeps processes from creating, migrating or replacing the file at once. SQLite's own
+// busy timeout does not cover the switch to WAL.
+func (s *SQLite) withOpenLock(ctx context.Context, do func() error) error {
+	dir, name := filepath.Split(s.options.Path)
+	release, err := filelock.Acquire(ctx, filepath.Join(dir, "locks", name))
+	if err != nil {
+		return err
+	}
+	defer release()
+	return do()
+}
+
+func (s *SQLite) open(ctx context.Context) error {
+	if _, err := os.Stat(s.options.Path); os.IsNotExist(err) {
+		// Another process may still hold the companions of a deleted file.
+		if err := s.removeFiles(); err != nil {
+			return err
+		}
+	}
+	db, err := sql.Open("sqlite", s.dataSource())
+	if err != nil {
+		return err
+	}
+	db.SetMaxOpenConns(8)
+	if err = db.PingContext(ctx); err == nil {
+		err = s.options.Prepare(ctx, db)
+	}
+	if err == nil {
+		s.opened, err = os.Stat(s.options.Path)
+	}
+	if err != nil {
+		_ = db.Close()
+		return err
+	}
+	s.db = db
+	return nil
+}
+
+func (s *SQLite) dataSource() string {
+	// With WAL, synchronous(NORMAL) can lose the last commits to a power cut but never damages the
+	// file. The next scan finds what those commits recorded.
+	pragmas := []string{
+		"busy_timeout(30000)", "journal_mode(WAL)", "synchronous(NORMAL)", "journal_size_limit(4194304)",
+	}
+	query := url.Values{"_txlock": {"immediate"}, "_pragma": append(pragmas, s.options.Pragmas...)}
+	path := "/" + strings.TrimPrefix(filepath.ToSlash(s.options.Path), "/")
+	return (&url.URL{Scheme: "file", Path: path, RawQuery: query.Encode()}).String()
+}
