@@ -1,0 +1,315 @@
+package markdown
+
+import (
+	"bytes"
+	"sort"
+	"strings"
+	"sync"
+
+	"github.com/yuin/goldmark/ast"
+	"github.com/yuin/goldmark/parser"
+	"github.com/yuin/goldmark/text"
+	"github.com/yuin/goldmark/util"
+)
+
+type blockKind uint8
+
+const (
+	paragraphBlock blockKind = iota
+	headingBlock
+	fencedBlock
+	itemBlock  // the marker of a list item; what the item holds follows as further blocks
+	quoteBlock // likewise, the first marker of a block quote
+	otherBlock // indented code, HTML or a thematic break
+)
+
+// container is the outermost block around another.
+type container uint8
+
+const (
+	topLevel container = iota
+	inList
+	inQuote
+)
+
+// block is one entry in the flat list of a text's blocks.
+type block struct {
+	Range        // from its first character to the end of its last line
+	line     int // where its first line starts
+	kind     blockKind
+	within   container
+	opensTop bool // it is at the top level, or starts a top-level quote or an item of a top-level list
+	unclosed bool // a fenced block that lacks its closing fence
+}
+
+// headingSource is a heading as it is written.
+type headingSource struct {
+	block   int // index into structure.blocks
+	level   int
+	content Range  // without markers and underline
+	text    string // the content, without the container markers of its later lines
+}
+
+// structure is what the block parser finds. Inline markup is not looked at.
+type structure struct {
+	blocks   []block
+	headings []headingSource
+}
+
+func (d *Document) structure() *structure {
+	return d.cache.structure.get(func() *structure { return parseStructure(d.Text, d.BodyStart()) })
+}
+
+// blocksBefore returns how many blocks have a first line that starts before offset.
+func blocksBefore(blocks []block, offset int) int {
+	return sort.Search(len(blocks), func(i int) bool { return blocks[i].line >= offset })
+}
+
+// parseStructure runs goldmark's block parsers over source from offset start on. Their tree lacks
+// where blocks end and is many times the size of the text, so a recorder notes each block as it
+// is opened and continued, and the tree is pruned as it grows.
+func parseStructure(source string, start int) *structure {
+	rec := &recorder{source: source, found: &structure{}}
+	rec.found.blocks = make([]block, 0, (len(source)-start)/96+1)
+	reader := text.NewReader(parserInput(source, start))
+	context := parser.NewContext()
+	context.Set(recorderKey, rec)
+	blockParser().Parse(reader, parser.WithContext(context))
+	return rec.found
+}
+
+// parserInput copies source with the same offsets and the same blocks from start on. What lies
+// before is blanked. CRs become spaces, since goldmark misreads some lines that end in one. Runs
+// of blank lines become one, since each would be offered to every open list.
+func parserInput(source string, start int) []byte {
+	input := []byte(source)
+	for i := range input[:max(start-1, 0)] {
+		input[i] = ' '
+	}
+	if start > 0 {
+		input[start-1] = '\n'
+	}
+	for rest := input; ; {
+		i := bytes.IndexByte(rest, '\r')
+		if i < 0 {
+			break
+		}
+		rest[i], rest = ' ', rest[i:]
+	}
+	afterBlank := false
+	for at, line := range linesFrom(source, start) {
+		blank := isBlank(line)
+		if blank && afterBlank {
+			input[at-1] = ' '
+		}
+		afterBlank = blank
+	}
+	return input
+}
+
+var recorderKey = parser.NewContextKey()
+
+var blockParser = sync.OnceValue(func() parser.Parser {
+	var parsers []util.PrioritizedValue
+	for priority, p := range []parser.BlockParser{ // in goldmark's own order
+		parser.NewSetextHeadingParser(), parser.NewThematicBreakParser(), parser.NewListParser(),
+		parser.NewListItemParser(), parser.NewCodeBlockParser(), parser.NewATXHeadingParser(),
+		parser.NewFencedCodeBlockParser(), parser.NewBlockquoteParser(), parser.NewHTMLBlockParser(),
+	} {
+		opensContainer := bytes.ContainsAny(p.Trigger(), "+>")
+		parsers = append(parsers, util.Prioritized(&recordedParser{p, opensContainer}, priority))
+	}
+	parsers = append(parsers, util.Prioritized(paragraphParser{parser.NewParagraphParser()}, len(parsers)))
+	return parser.NewParser(parser.WithBlockParsers(parsers...))
+})
+
+// maxNesting bounds the tree's depth, in which a list and its item count as two. Deeper markers are text.
+const maxNesting = 64
+
+// recordedParser reports what one of goldmark's block parsers does to the recorder.
+type recordedParser struct {
+	parser.BlockParser
+	opensContainer bool
+}
+
+func (p *recordedParser) Open(parent ast.Node, reader text.Reader, pc parser.Context) (ast.Node, parser.State) {
+	if p.opensContainer && parent.Kind() != ast.KindList {
+		if _, depth := placeOf(parent); depth >= maxNesting {
+			return nil, parser.NoChildren
+		}
+	}
+	_, line := reader.Position()
+	node, state := p.BlockParser.Open(parent, reader, pc)
+	if node == nil {
+		return nil, state
+	}
+	rec := recorderOf(pc)
+	switch node := node.(type) {
+	case *ast.Heading:
+		if state&parser.RequireParagraph == 0 {
+			rec.openATX(parent, node, line)
+		} else if !rec.underline(node.Level, line) {
+			return nil, parser.NoChildren
+		}
+		node.Lines().Clear() // nothing is left for the inline pass
+	case *ast.List: // its first item follows
+	case *ast.ListItem:
+		rec.open(itemBlock, parent, line)
+	case *ast.Blockquote:
+		rec.open(quoteBlock, parent, line)
+	case *ast.FencedCodeBlock:
+		rec.open(fencedBlock, parent, line).unclosed = true
+	default:
+		rec.open(otherBlock, parent, line)
+	}
+	return node, state
+}
+
+func (p *recordedParser) Continue(node ast.Node, reader text.Reader, pc parser.Context) parser.State {
+	if p.opensContainer {
+		return p.BlockParser.Continue(node, reader, pc)
+	}
+	_, line := reader.Position()
+	state := p.BlockParser.Continue(node, reader, pc)
+	continues := state&parser.Continue != 0
+	switch node := node.(type) {
+	case *ast.FencedCodeBlock:
+		b := recorderOf(pc).last()
+		b.End, b.unclosed = line.Stop, continues
+		node.Lines().SetSliced(0, 0)
+	case *ast.HTMLBlock:
+		if continues || node.HasClosure() {
+			recorderOf(pc).last().End = line.Stop
+		}
+	case *ast.CodeBlock:
+		if continues {
+			recorderOf(pc).last().End = line.Stop
+		}
+	}
+	return state
+}
+
+// Close does nothing: goldmark's parsers only tidy the tree there.
+func (*recordedParser) Close(ast.Node, text.Reader, parser.Context) {}
+
+// paragraphParser stands in for goldmark's, which would keep every line for the inline pass.
+type paragraphParser struct{ parser.BlockParser }
+
+func (paragraphParser) Open(parent ast.Node, reader text.Reader, pc parser.Context) (ast.Node, parser.State) {
+	content, line := reader.PeekLine()
+	if util.IsBlank(content) {
+		return nil, parser.NoChildren
+	}
+	rec := recorderOf(pc)
+	rec.open(paragraphBlock, parent, line)
+	rec.paragraphLines = append(rec.paragraphLines[:0], line.Start)
+	reader.AdvanceToEOL()
+	return ast.NewParagraph(), parser.NoChildren
+}
+
+func (paragraphParser) Continue(_ ast.Node, reader text.Reader, pc parser.Context) parser.State {
+	content, line := reader.PeekLine()
+	if util.IsBlank(content) {
+		return parser.Close
+	}
+	rec := recorderOf(pc)
+	rec.last().End = line.Stop
+	rec.paragraphLines = append(rec.paragraphLines, line.Start)
+	reader.AdvanceToEOL()
+	return parser.Continue | parser.NoChildren
+}
+
+func (paragraphParser) Close(ast.Node, text.Reader, parser.Context) {}
+
+// placeOf returns the outermost container around a child of parent, and the child's depth.
+func placeOf(parent ast.Node) (within container, depth int) {
+	for n := parent; n.Parent() != nil; n = n.Parent() {
+		within = inQuote
+		if n.Kind() == ast.KindList {
+			within = inList
+		}
+		depth++
+	}
+	return within, depth
+}
+
+// recorder builds the structure during one parse.
+type recorder struct {
+	source         string
+	found          *structure
+	paragraphLines []int // where the lines of the latest paragraph start, after their container markers
+}
+
+func recorderOf(pc parser.Context) *recorder {
+	rec, _ := pc.Get(recorderKey).(*recorder)
+	return rec
+}
+
+func (r *recorder) last() *block { return &r.found.blocks[len(r.found.blocks)-1] }
+
+func (r *recorder) open(kind blockKind, parent ast.Node, line text.Segment) *block {
+	// The parsers look back at the last child only.
+	for n := parent; n != nil && n.ChildCount() > 2; n = n.Parent() {
+		n.RemoveChild(n, n.FirstChild())
+	}
+	within, depth := placeOf(parent)
+	b := block{
+		Range: Range{skipSpace(r.source[:line.Stop], line.Start), line.Stop},
+		line:  lineStart(r.source, line.Start),
+		kind:  kind, within: within,
+		opensTop: depth == 0 || (depth == 1 && kind == itemBlock),
+	}
+	if kind == quoteBlock && depth == 0 {
+		b.within = inQuote
+	}
+	r.found.blocks = append(r.found.blocks, b)
+	return r.last()
+}
+
+func (r *recorder) openATX(parent ast.Node, node *ast.Heading, line text.Segment) {
+	b := r.open(headingBlock, parent, line)
+	content := Range{b.Start + node.Level, b.Start + node.Level}
+	if node.Lines().Len() > 0 {
+		segment := node.Lines().At(0)
+		content = Range{segment.Start, segment.Stop}
+	}
+	r.addHeading(node.Level, content, r.source[content.Start:content.End])
+}
+
+// underline turns the latest paragraph into a setext heading. Link definitions at its start are
+// not part of the heading; it reports false if the paragraph holds nothing else.
+func (r *recorder) underline(level int, line text.Segment) bool {
+	paragraph := *r.last()
+	start := paragraph.Start
+	for def := range definitions(r.source, paragraph) {
+		start = def.next
+	}
+	if start >= paragraph.End {
+		return false
+	}
+	var parts []string
+	content := Range{Start: -1}
+	for _, at := range r.paragraphLines {
+		if end := nextLine(r.source, at); end > start {
+			at = skipSpace(r.source, at)
+			part := strings.TrimRight(r.source[at:end], whiteSpace)
+			if content.Start < 0 {
+				content.Start = at
+			}
+			content.End = at + len(part)
+			parts = append(parts, part)
+		}
+	}
+	if start > paragraph.Start {
+		r.last().End = lineStart(r.source, start)
+		r.found.blocks = append(r.found.blocks, paragraph)
+	}
+	b := r.last()
+	b.kind, b.Range, b.line = headingBlock, Range{content.Start, line.Stop}, lineStart(r.source, content.Start)
+	r.addHeading(level, content, strings.Join(parts, "\n"))
+	return true
+}
+
+func (r *recorder) addHeading(level int, content Range, written string) {
+	r.found.headings = append(r.found.headings, headingSource{len(r.found.blocks) - 1, level, content, written})
+}

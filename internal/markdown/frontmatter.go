@@ -1,0 +1,143 @@
+package markdown
+
+import (
+	"strings"
+
+	"github.com/mdbot/mdbot/internal/fault"
+)
+
+// FrontMatter is the YAML or TOML block at the top of a document.
+type FrontMatter struct {
+	Present bool
+	Range   Range // the whole block, with its fences and its last line end
+	// Properties holds nil, bool, string, json.Number, []any and map[string]any. A number keeps its
+	// digits; dates, and numbers that JSON could not spell so (01230, 0x1F, .inf), are strings.
+	Properties map[string]any
+	// Err says why there are no properties: the block is broken, too large, or (and then it is not
+	// Present) never closed.
+	Err error
+}
+
+// Limits on front matter, beyond which the parsers take far more than linear time.
+const (
+	maxKeys       = 5000
+	maxValueDepth = 64
+)
+
+// FrontMatter returns the parsed front matter.
+func (d *Document) FrontMatter() FrontMatter {
+	return d.cache.frontMatter.get(func() FrontMatter {
+		f := d.fences()
+		front := FrontMatter{Present: f.present, Range: f.whole}
+		switch {
+		case f.unclosed:
+			front.Err = d.brokenFrontMatter(&syntaxError{0, "it has no closing fence"})
+		case f.tooLarge():
+			front.Err = frontMatterTooLarge()
+		case f.present:
+			var broken *syntaxError
+			if front.Properties, broken = parseProperties(d.slice(f.inner), f.toml); broken != nil {
+				front.Err = d.brokenFrontMatter(broken)
+			}
+		}
+		return front
+	})
+}
+
+// BodyStart returns the offset after the front matter, or 0 if there is none.
+func (d *Document) BodyStart() int { return d.fences().whole.End }
+
+// syntaxError is a fault in front matter. Line 0 is the opening fence.
+type syntaxError struct {
+	line   int
+	reason string
+}
+
+func parseProperties(source string, isTOML bool) (map[string]any, *syntaxError) {
+	if isTOML {
+		return parseTOML(source)
+	}
+	return parseYAML(toLF(source))
+}
+
+func (d *Document) brokenFrontMatter(e *syntaxError) error {
+	lines := lineCounter{text: d.Text}
+	line := lines.lineAt(skipSpace(d.Text, 0)) + e.line
+	return fault.New(fault.InvalidArgument, "The front matter of this document cannot be read at line %d: %s",
+		line, clip(strings.TrimSuffix(oneLine(e.reason), "."), 200)).
+		Then("Mend it with mdbot_edit_document; until then its keys are ignored and cannot be set")
+}
+
+func frontMatterTooLarge() error {
+	return fault.New(fault.TooLarge, "The front matter is larger than 1 MiB").
+		Then("Move the bulk of it into the body")
+}
+
+// fences says where the front matter lies, which takes no parse.
+type fences struct {
+	present, toml bool
+	unclosed      bool  // keys follow an opening fence that nothing closes
+	whole, inner  Range // with and without the fences
+}
+
+func (f fences) tooLarge() bool { return f.inner.End-f.inner.Start > MaxFrontMatterBytes }
+
+func (d *Document) fences() fences {
+	return d.cache.fences.get(func() fences { return findFences(d.Text) })
+}
+
+func findFences(s string) fences {
+	start := skipSpace(s, 0)
+	inner := nextLine(s, start)
+	fence := strings.TrimRight(s[start:inner], whiteSpace)
+	if lineStart(s, start) != start || (fence != "---" && fence != "===" && fence != "+++") {
+		return fences{}
+	}
+	isTOML := fence == "+++"
+	for at, line := range linesFrom(s, inner) {
+		if mark := strings.TrimRight(line, whiteSpace); mark != fence && (mark != "..." || fence != "---") {
+			continue
+		}
+		if !isTOML && !looksLikeYAML(s[inner:at]) {
+			return fences{}
+		}
+		return fences{present: true, toml: isTOML, whole: Range{start, at + len(line)}, inner: Range{inner, at}}
+	}
+	return fences{unclosed: looksLikeKey(s[inner:nextLine(s, inner)])}
+}
+
+// looksLikeYAML tells front matter, broken or not, from prose between two thematic breaks. It is
+// front matter if a key comes before the first blank line, or if no line is prose.
+func looksLikeYAML(block string) bool {
+	var blank, key, comment, other bool
+	for _, line := range linesFrom(block, 0) {
+		content := strings.Trim(line, whiteSpace)
+		switch {
+		case content == "":
+			blank = true
+		case content[0] == '#':
+			comment = true
+		case looksLikeKey(content):
+			if !blank {
+				return true
+			}
+			key = true
+		case !key || !(isSpace(line[0]) || isSequenceEntry(content)):
+			other = true
+		}
+	}
+	// Comments alone could as well be headings, which people set off with blank lines.
+	return !other && (key || !comment || !isBlank(block[:nextLine(block, 0)]))
+}
+
+// looksLikeKey reports whether a line starts as `key: value` does, or as the slip `key:value` does.
+func looksLikeKey(line string) bool {
+	if line == "" || strings.IndexByte("*>|![`<", line[0]) >= 0 || isSequenceEntry(line) {
+		return false
+	}
+	if _, _, ok := scanYAMLKey(line); ok {
+		return true
+	}
+	name, rest, ok := strings.Cut(line, ":")
+	return ok && (line[0] == '{' || (isLetter(line[0]) && !strings.Contains(name, " ") && !strings.HasPrefix(rest, "/")))
+}

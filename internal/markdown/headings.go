@@ -1,0 +1,106 @@
+package markdown
+
+import (
+	"strconv"
+	"strings"
+	"unicode"
+)
+
+// Heading is a heading and the section that it starts. The offsets are at line starts.
+type Heading struct {
+	Level     int
+	Title     string // plain text, in NFC
+	Anchor    string // GitHub's, without '#'; repeats end in -1, -2
+	Line      int    // 1-based, in the file
+	Start     int
+	BodyStart int  // after the heading's own lines
+	End       int  // after its subsections
+	Parent    int  // index of the heading whose section holds it, or -1
+	Nested    bool // it is inside a block quote or list item
+}
+
+// Headings returns the document's headings in order.
+func (d *Document) Headings() []Heading { return d.cache.headings.get(d.findHeadings) }
+
+func (d *Document) findHeadings() []Heading {
+	found := d.structure()
+	headings := make([]Heading, len(found.headings))
+	lines := lineCounter{text: d.Text}
+	anchors := make(anchorSet, len(headings)+1)
+	anchors[frontMatterSection[1:]] = 0 // reserved
+	var open []int                      // the sections that have not ended, outermost first
+	containerEnd := 0
+	for i, source := range found.headings {
+		b := found.blocks[source.block]
+		h := Heading{
+			Level: source.level, Title: d.plainText(source.text), Line: lines.lineAt(b.line),
+			Start: b.line, BodyStart: b.End, End: len(d.Text), Parent: -1, Nested: b.within != topLevel,
+		}
+		h.Anchor = anchors.claim(Anchor(h.Title))
+		if h.Nested {
+			if h.Start >= containerEnd {
+				containerEnd = d.containerEnd(source.block)
+			}
+			h.End = containerEnd
+		}
+		for ; len(open) > 0; open = open[:len(open)-1] {
+			above := &headings[open[len(open)-1]]
+			if above.End > h.Start && (above.Level < h.Level || (h.Nested && !above.Nested)) {
+				h.Parent = open[len(open)-1]
+				break
+			}
+			above.End = min(above.End, h.Start)
+		}
+		headings[i], open = h, append(open, i)
+	}
+	return headings
+}
+
+// containerEnd returns where the top-level quote or list item around a block ends.
+func (d *Document) containerEnd(index int) int {
+	for _, b := range d.structure().blocks[index+1:] {
+		if b.opensTop {
+			return b.line
+		}
+	}
+	return len(d.Text)
+}
+
+// titleHeading returns the first H1 outside quotes and lists.
+func (s *structure) titleHeading() (headingSource, bool) {
+	for _, h := range s.headings {
+		if h.level == 1 && s.blocks[h.block].within == topLevel {
+			return h, true
+		}
+	}
+	return headingSource{}, false
+}
+
+// Anchor returns the anchor that GitHub gives the first heading with this title, without '#'.
+func Anchor(title string) string {
+	return strings.Map(func(r rune) rune {
+		switch {
+		case r == ' ' || r == '-':
+			return '-'
+		case unicode.IsLetter(r) || unicode.IsDigit(r) || unicode.In(r, unicode.Mark, unicode.Nl, unicode.Pc):
+			return unicode.ToLower(r)
+		default:
+			return -1
+		}
+	}, title)
+}
+
+// anchorSet maps each anchor in use to the last suffix given to a repeat of it.
+type anchorSet map[string]int
+
+func (s anchorSet) claim(base string) string {
+	anchor := base
+	for {
+		if _, taken := s[anchor]; !taken {
+			s[anchor] = 0
+			return anchor
+		}
+		s[base]++
+		anchor = base + "-" + strconv.Itoa(s[base])
+	}
+}

@@ -1,0 +1,131 @@
+package markdown
+
+import (
+	"cmp"
+	"net/url"
+	"slices"
+	"strings"
+)
+
+// LinkKind is the syntax that a link is written in.
+type LinkKind int
+
+// The kinds of link. A reference link, [text][label], is represented by its definition.
+const (
+	InlineLink     LinkKind = iota // [text](target#fragment)
+	DefinitionLink                 // [label]: target#fragment
+	WikiLink                       // [[target#fragment|text]]
+)
+
+// Link is a link as it is written. Nothing is resolved.
+type Link struct {
+	Kind     LinkKind
+	Target   string // with escapes resolved; "" for a link within the document; an External one whole
+	Fragment string // after '#': an anchor, a heading or a ^block
+	Text     string // the text, label or alias, as written
+	Line     int
+
+	Embed         bool // it starts with '!'
+	Angled        bool // the destination is between < and >
+	External      bool // the destination has a scheme or a host
+	InFrontMatter bool
+
+	Range         Range // the whole link
+	TargetRange   Range // the bytes to replace to point it at another document
+	FragmentRange Range // without '#'; empty and at the target's end if there is none
+}
+
+// Links returns the links in the front matter and the body, in order. Code, maths and HTML hold none.
+func (d *Document) Links() []Link {
+	links := append(d.frontMatterLinks(), d.inlines().links...)
+	slices.SortStableFunc(links, func(a, b Link) int { return cmp.Compare(a.Range.Start, b.Range.Start) })
+	lines := lineCounter{text: d.Text}
+	for i := range links {
+		links[i].Line = lines.lineAt(links[i].Range.Start)
+	}
+	return links
+}
+
+func (d *Document) frontMatterLinks() []Link {
+	f := d.fences()
+	var links []Link
+	for at, line := range linesFrom(d.Text[:f.inner.End], f.inner.Start) {
+		content := strings.TrimLeft(line, " \t")
+		isTableHeader := f.toml && strings.HasPrefix(content, "[[")
+		if isTableHeader || strings.HasPrefix(content, "#") || !strings.Contains(content, "[") {
+			continue
+		}
+		scanner := inlineScanner{source: d.Text[:at+len(line)]}
+		scanner.scan(Range{at, at + len(line)})
+		for _, link := range scanner.links {
+			link.InFrontMatter = true
+			links = append(links, link)
+		}
+	}
+	return links
+}
+
+func markdownLink(s string, kind LinkKind, whole, label Range, dest destination) Link {
+	link := Link{
+		Kind: kind, Text: s[label.Start:label.End], Angled: dest.angled, Range: whole,
+		TargetRange: dest.Range, FragmentRange: Range{dest.End, dest.End},
+	}
+	written := s[dest.Start:dest.End]
+	if isExternal(written) {
+		link.Target, link.External = unescape(written), true
+		return link
+	}
+	for i := 0; i < len(written); i += max(1, entityLength(written[i:])) {
+		if written[i] == '#' {
+			link.TargetRange.End, link.FragmentRange.Start = dest.Start+i, dest.Start+i+1
+			break
+		}
+	}
+	link.Target = percentDecoded(unescape(s[link.TargetRange.Start:link.TargetRange.End]))
+	link.Fragment = percentDecoded(unescape(s[link.FragmentRange.Start:link.FragmentRange.End]))
+	return link
+}
+
+func isExternal(dest string) bool {
+	n := 0
+	for n < len(dest) && (isLetter(dest[n]) || (n > 0 && (isDigit(dest[n]) || strings.IndexByte("+-.", dest[n]) >= 0))) {
+		n++
+	}
+	return strings.HasPrefix(dest, "//") || (n > 0 && strings.HasPrefix(dest[n:], ":"))
+}
+
+// percentDecoded decodes s, unless it is not an encoded text, as "100%.md" is not.
+func percentDecoded(s string) string {
+	decoded, err := url.PathUnescape(s)
+	if err != nil || strings.ToValidUTF8(decoded, "") != decoded {
+		return s
+	}
+	return decoded
+}
+
+func wikilink(s string, whole Range, embed bool) Link {
+	link := Link{Kind: WikiLink, Embed: embed, Range: whole}
+	if embed {
+		link.Range.Start--
+	}
+	start := whole.Start + len("[[")
+	name, alias, hasAlias := strings.Cut(s[start:whole.End-len("]]")], "|")
+	if hasAlias {
+		name = strings.TrimSuffix(name, `\`) // in a table the pipe is escaped
+	}
+	target, fragment, hasFragment := strings.Cut(name, "#")
+	link.Text = strings.TrimSpace(alias)
+	link.Target, link.TargetRange = trimmedAt(target, start)
+	link.FragmentRange = Range{link.TargetRange.End, link.TargetRange.End}
+	if hasFragment {
+		link.Fragment, link.FragmentRange = trimmedAt(fragment, start+len(target)+1)
+	}
+	return link
+}
+
+// trimmedAt trims s, which lies at offset start, and says where the rest lies.
+func trimmedAt(s string, start int) (string, Range) {
+	start += skipSpace(s, 0)
+	s = strings.Trim(s, whiteSpace)
+	return s, Range{start, start + len(s)}
+}

@@ -1,0 +1,159 @@
+package markdown
+
+import (
+	"cmp"
+	"fmt"
+	"slices"
+	"strings"
+
+	"github.com/agnivade/levenshtein"
+	"golang.org/x/text/unicode/norm"
+
+	"github.com/mdbot/mdbot/internal/fault"
+)
+
+// frontMatterSection names the front matter where a section is expected.
+const frontMatterSection = "#---"
+
+func namesFrontMatter(section string) bool { return strings.TrimSpace(section) == frontMatterSection }
+
+// Section returns the range of the named section, heading included. The name is a heading with or
+// without its hashes, a path such as "Install > Setup", an anchor such as "#setup-1", or "#---"
+// for the front matter. Case counts only where it tells headings apart.
+func (d *Document) Section(name string) (Range, error) {
+	if namesFrontMatter(name) {
+		if f := d.fences(); f.present {
+			return f.whole, nil
+		}
+		return Range{}, fault.New(fault.NotFound, "This document has no front matter").
+			Then("Pass properties to mdbot_update_document to add some")
+	}
+	h, err := d.FindHeading(name)
+	return Range{h.Start, h.End}, err
+}
+
+// FindHeading returns the heading of the named section. See Section for the names.
+func (d *Document) FindHeading(name string) (Heading, error) {
+	name = norm.NFC.String(strings.TrimSpace(name))
+	headings := d.Headings()
+	for _, fits := range d.readingsOf(name) {
+		var matches []Heading
+		for i, h := range headings {
+			if fits(i) {
+				matches = append(matches, h)
+			}
+		}
+		if len(matches) == 1 {
+			return matches[0], nil
+		}
+		if len(matches) > 1 {
+			return Heading{}, fault.New(fault.Ambiguous, "%s fits %d sections of this document", quoted(name), len(matches)).
+				Then("Pass one of these anchors as section: %s", listed(matches, func(h Heading) string {
+					return fmt.Sprintf("#%s (line %d)", clip(h.Anchor, 200), h.Line)
+				}))
+		}
+	}
+	return Heading{}, d.noSuchSection(name)
+}
+
+// headingTest reports whether the heading with this index fits a name.
+type headingTest func(index int) bool
+
+// readingsOf returns the ways to understand a section's name, the most literal first.
+func (d *Document) readingsOf(name string) []headingTest {
+	exact := func(s string) string { return s }
+	loose := func(s string) string { return fold(oneLine(s)) }
+	anchor, isAnchor := strings.CutPrefix(name, "#")
+	var readings []headingTest
+	if isAnchor {
+		readings = append(readings, d.hasAnchor(anchor))
+	}
+	readings = append(readings, d.isTitled(name, exact), d.isTitled(name, loose))
+	if isAnchor && !strings.HasPrefix(strings.TrimLeft(name, "#"), " ") { // Obsidian links to #The Title
+		title := percentDecoded(strings.TrimLeft(name, "#"))
+		readings = append(readings, d.isTitled(title, exact), d.isTitled(title, loose))
+	}
+	for _, separator := range []string{" > ", ">"} {
+		if steps := strings.SplitN(name, separator, maxNesting); len(steps) > 1 {
+			readings = append(readings, d.isAtPath(steps, exact, false), d.isAtPath(steps, loose, false), d.isAtPath(steps, loose, true))
+		}
+	}
+	if name != "" {
+		readings = append(readings, d.hasAnchor(strings.ToLower(norm.NFC.String(percentDecoded(anchor)))))
+	}
+	return readings
+}
+
+func (d *Document) hasAnchor(anchor string) headingTest {
+	headings := d.Headings()
+	return func(i int) bool { return headings[i].Anchor == anchor }
+}
+
+// isTitled tests for a heading given as plain text or as written, with or without its hashes.
+func (d *Document) isTitled(name string, canonical func(string) string) headingTest {
+	headings, sources := d.Headings(), d.structure().headings
+	name = strings.TrimSpace(name)
+	level, title := 0, ""
+	if strings.HasPrefix(name, "#") {
+		if parsed := parseStructure(name[:nextLine(name, 0)], 0).headings; len(parsed) == 1 {
+			level, title = parsed[0].level, canonical(parsed[0].text)
+		}
+	}
+	name = canonical(name)
+	return func(i int) bool {
+		fits := func(text string) bool {
+			text = canonical(text)
+			return text == name || (headings[i].Level == level && text == title)
+		}
+		return fits(headings[i].Title) || (sources[i].text != headings[i].Title && fits(norm.NFC.String(sources[i].text)))
+	}
+}
+
+// isAtPath tests for a heading below its ancestors. With gaps, the path may leave some out.
+func (d *Document) isAtPath(steps []string, canonical func(string) string, gaps bool) headingTest {
+	headings := d.Headings()
+	tests := make([]headingTest, len(steps))
+	for i, step := range steps {
+		tests[i] = d.isTitled(step, canonical)
+	}
+	return func(i int) bool {
+		step := len(tests) - 1
+		for ; i >= 0 && step >= 0; i = headings[i].Parent {
+			if tests[step](i) {
+				step--
+			} else if !gaps || step == len(tests)-1 {
+				return false
+			}
+		}
+		return step < 0
+	}
+}
+
+func (d *Document) noSuchSection(name string) error {
+	missing := fault.New(fault.NotFound, "This document has no section %s", quoted(name))
+	if len(d.Headings()) == 0 {
+		return missing.Then("It has no headings, so leave section out")
+	}
+	return missing.Then("Pass one of its headings, nearest first: %s", listed(d.headingsNear(name), describeHeading))
+}
+
+func describeHeading(h Heading) string { return quoted(strings.Repeat("#", h.Level) + " " + h.Title) }
+
+// headingsNear returns the headings, those most like name first.
+func (d *Document) headingsNear(name string) []Heading {
+	const maxCompared, maxBytes = 5000, 64 // the distance is quadratic
+	wanted := fold(clip(strings.TrimLeft(name[strings.LastIndex(name, ">")+1:], "# "), maxBytes))
+	headings := slices.Clone(d.Headings())
+	compared := headings[:min(len(headings), maxCompared)]
+	distances := make(map[int]float64, len(compared))
+	for _, h := range compared {
+		title := fold(clip(h.Title, maxBytes))
+		distance := float64(levenshtein.ComputeDistance(wanted, title)) / float64(max(len(wanted), len(title), 1))
+		if strings.Contains(title, wanted) {
+			distance /= 4
+		}
+		distances[h.Start] = distance
+	}
+	slices.SortStableFunc(compared, func(a, b Heading) int { return cmp.Compare(distances[a.Start], distances[b.Start]) })
+	return headings
+}
