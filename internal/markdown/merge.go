@@ -1,0 +1,202 @@
+package markdown
+
+import (
+	"slices"
+	"strings"
+)
+
+// Conflict is a place that both sides of a merge changed, differently. Its texts have LF line ends.
+type Conflict struct {
+	Line               int // 1-based, in theirs
+	Base, Ours, Theirs string
+}
+
+// Merge combines, line by line, what ours and theirs each did to base. Changes to different lines
+// merge even when they touch, and so do equal changes. Different insertions at one place conflict.
+// The result holds git's markers at each conflict. It has the line ends of theirs, unless only
+// ours converted them.
+func Merge(base, ours, theirs string) (merged string, conflicts []Conflict) {
+	if ours == base || ours == theirs {
+		return theirs, nil
+	}
+	if theirs == base {
+		return ours, nil
+	}
+	m := merger{base: comparableLines(base), theirSource: splitLines(theirs), lineEnd: commonLineEnd(theirs)}
+	m.ours, m.theirs = newSide(m.base, ours), newSide(m.base, theirs)
+	for len(m.ours.changes) > 0 || len(m.theirs.changes) > 0 {
+		m.mergeNextRegion()
+	}
+	m.keepTheirsUpTo(len(m.theirSource))
+
+	merged = m.out.String()
+	if strings.Contains(base, "\n") && strings.Contains(ours, "\n") &&
+		commonLineEnd(base) == m.lineEnd && commonLineEnd(ours) != m.lineEnd {
+		merged = withLineEnds(merged, commonLineEnd(ours))
+	}
+	lacksFinalNewline := func(s string) bool { return s != "" && !endsLine(s) }
+	decides := theirs
+	if lacksFinalNewline(theirs) == lacksFinalNewline(base) {
+		decides = ours
+	}
+	if lacksFinalNewline(decides) {
+		merged = trimLineEnd(merged)
+	}
+	return merged, m.conflicts
+}
+
+// comparableLines returns the lines of s, each ending in LF.
+func comparableLines(s string) []string { return splitLines(terminated(toLF(s))) }
+
+// side is one of the two descendants of the base.
+type side struct {
+	lines   []string
+	changes []change // those not yet merged
+	shift   int      // how many lines the merged ones added
+}
+
+func newSide(base []string, text string) *side {
+	lines := comparableLines(text)
+	return &side{lines: lines, changes: changesBetween(base, lines)}
+}
+
+// take consumes the next change and returns the base lines that it covers.
+func (s *side) take() Range {
+	c := s.changes[0]
+	s.changes, s.shift = s.changes[1:], c.new.End-c.old.End
+	return c.old
+}
+
+// overlaps reports whether the next change cannot be made independently of one to region.
+func (s *side) overlaps(region Range) bool {
+	if len(s.changes) == 0 {
+		return false
+	}
+	next := s.changes[0].old
+	return next == region || (next.Start < region.End && region.Start < next.End)
+}
+
+// precedes reports whether the next change of s comes no later than that of other.
+func (s *side) precedes(other *side) bool {
+	if len(s.changes) == 0 || len(other.changes) == 0 {
+		return len(s.changes) > 0
+	}
+	a, b := s.changes[0].old, other.changes[0].old
+	return a.Start < b.Start || (a.Start == b.Start && a.End <= b.End)
+}
+
+// repeatsInsertionOf reports whether the next change of s inserts lines that the next change of
+// other, which it touches, brings to that place too.
+func (s *side) repeatsInsertionOf(other *side) bool {
+	if len(s.changes) == 0 || len(other.changes) == 0 {
+		return false
+	}
+	c, o := s.changes[0], other.changes[0]
+	inserted, written := s.lines[c.new.Start:c.new.End], other.lines[o.new.Start:o.new.End]
+	if c.old.Start != c.old.End || o.old.Start == o.old.End || len(inserted) > len(written) {
+		return false
+	}
+	return (c.old.Start == o.old.Start && slices.Equal(inserted, written[:len(inserted)])) ||
+		(c.old.Start == o.old.End && slices.Equal(inserted, written[len(written)-len(inserted):]))
+}
+
+type merger struct {
+	base         []string
+	ours, theirs *side
+	theirSource  []string // their lines with their own line ends
+	lineEnd      string
+
+	out       strings.Builder
+	passed    int // how many of their lines are dealt with
+	conflicts []Conflict
+}
+
+// mergeNextRegion merges the next change together with all that overlap it.
+func (m *merger) mergeNextRegion() {
+	first, second := m.ours, m.theirs
+	if !first.precedes(second) {
+		first, second = second, first
+	}
+	ourShift, theirShift := m.ours.shift, m.theirs.shift
+	var agreed *side // the side whose text already holds what the other did
+	switch {
+	case first.repeatsInsertionOf(second):
+		agreed = second
+	case second.repeatsInsertionOf(first):
+		agreed = first
+	}
+	region := first.take()
+	if agreed != nil {
+		region.End = second.take().End
+	}
+	for first.overlaps(region) || second.overlaps(region) {
+		next := first
+		if second.overlaps(region) {
+			next = second
+		}
+		region.End, agreed = max(region.End, next.take().End), nil
+	}
+	base := m.base[region.Start:region.End]
+	ours := m.ours.lines[region.Start+ourShift : region.End+m.ours.shift]
+	theirs := m.theirs.lines[region.Start+theirShift : region.End+m.theirs.shift]
+	m.keepTheirsUpTo(region.Start + theirShift)
+	switch agreed {
+	case m.ours:
+		m.resolve(theirs, ours, theirs)
+	case m.theirs:
+		m.resolve(ours, ours, theirs)
+	default:
+		m.resolve(base, ours, theirs)
+	}
+}
+
+// resolve writes the outcome for a region whose start has been reached.
+func (m *merger) resolve(base, ours, theirs []string) {
+	switch {
+	case slices.Equal(ours, base) || slices.Equal(ours, theirs):
+		m.keepTheirsUpTo(m.passed + len(theirs))
+	case slices.Equal(theirs, base):
+		m.write(ours...)
+		m.passed += len(theirs)
+	case agreeLineByLine(base, ours, theirs):
+		for i := range base {
+			m.resolve(base[i:i+1], ours[i:i+1], theirs[i:i+1])
+		}
+	default:
+		m.conflicts = append(m.conflicts, Conflict{m.passed + 1, strings.Join(base, ""), strings.Join(ours, ""), strings.Join(theirs, "")})
+		m.write("<<<<<<< ours\n")
+		m.write(ours...)
+		m.write("=======\n")
+		m.keepTheirsUpTo(m.passed + len(theirs))
+		m.write(">>>>>>> theirs\n")
+	}
+}
+
+// agreeLineByLine reports whether both sides rewrote lines in place, and equally where both did.
+func agreeLineByLine(base, ours, theirs []string) bool {
+	if len(ours) != len(base) || len(theirs) != len(base) {
+		return false
+	}
+	for i := range base {
+		if ours[i] != base[i] && theirs[i] != base[i] && ours[i] != theirs[i] {
+			return false
+		}
+	}
+	return true
+}
+
+func (m *merger) keepTheirsUpTo(end int) {
+	for ; m.passed < end; m.passed++ {
+		line := m.theirSource[m.passed]
+		if m.out.WriteString(line); !endsLine(line) {
+			m.out.WriteString(m.lineEnd)
+		}
+	}
+}
+
+func (m *merger) write(lines ...string) {
+	for _, line := range lines {
+		m.out.WriteString(strings.TrimSuffix(line, "\n"))
+		m.out.WriteString(m.lineEnd)
+	}
+}

@@ -1,0 +1,54 @@
+package markdown
+
+// nearestText returns the part of text that is most like wanted, widened to whole lines where they
+// are short. It slides a window over the text and counts the three-byte sequences that the two
+// share, which is linear where an edit distance is not.
+func nearestText(text, wanted string) (Range, bool) {
+	const gram, margin = 3, 80
+	if len(wanted) < gram {
+		return Range{}, false
+	}
+	missing := make([]int32, 1<<16) // by hash: how many more of a sequence the window would need
+	for i := 0; i+gram <= len(wanted); i++ {
+		missing[trigram(wanted, i)]++
+	}
+	width := len(wanted) - gram + 1
+	var shared, bestShared, bestEnd int
+	for i := 0; i+gram <= len(text); i++ {
+		if i >= width {
+			left := trigram(text, i-width)
+			if missing[left]++; missing[left] > 0 {
+				shared--
+			}
+		}
+		entered := trigram(text, i)
+		if missing[entered]--; missing[entered] >= 0 {
+			shared++
+		}
+		if shared > bestShared {
+			bestShared, bestEnd = shared, i+gram
+		}
+	}
+	if 3*bestShared < width {
+		return Range{}, false
+	}
+	start := max(0, bestEnd-len(wanted))
+	// The best window is the first one, so it may start with text that plays no part.
+	inWanted := make([]bool, len(missing))
+	for i := range width {
+		inWanted[trigram(wanted, i)] = true
+	}
+	for !inWanted[trigram(text, start)] {
+		start++
+	}
+	start = min(skipSpace(text, start), bestEnd)
+	lineEnd := len(trimLineEnd(text[:nextLine(text, bestEnd-1)]))
+	start = runeStart(text, max(lineStart(text, start), start-margin))
+	return Range{start, max(start, runeStart(text, min(lineEnd, bestEnd+margin)))}, true
+}
+
+// trigram hashes the three bytes at offset i, ignoring the case of ASCII letters.
+func trigram(s string, i int) uint16 {
+	bytes := uint32(s[i]) | uint32(s[i+1])<<8 | uint32(s[i+2])<<16
+	return uint16((bytes | 0x202020) * 2654435761 >> 16)
+}

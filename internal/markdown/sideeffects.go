@@ -1,0 +1,102 @@
+package markdown
+
+import (
+	"fmt"
+	"slices"
+)
+
+// sideEffects describes what a splice, which turns d into after, does that its author may not have meant.
+func (d *Document) sideEffects(s Splice, after *Document) []string {
+	written := Range{s.Start, s.Start + len(s.Text)}
+	warnings := after.unclosedFenceWarning(written)
+	if lost := d.headingsLostBelow(s, after); len(lost) > 0 {
+		warnings = append(warnings, "Below the edit, these no longer read as the headings they were: "+listed(lost, describeHeading)+".")
+	}
+	if twins := d.headingsRepeatedIn(after); len(twins) > 0 {
+		warnings = append(warnings, "These headings are now there twice or more: "+listed(twins, describeHeading)+".")
+	}
+	switch had, has := d.fences().present, after.fences().present; {
+	case had && !has && s.End < d.BodyStart():
+		warnings = append(warnings, "The block at the top no longer reads as front matter.")
+	case !had && has && s.End < len(d.Text) && written.End < after.BodyStart():
+		warnings = append(warnings, "The text at the top now reads as front matter.")
+	}
+	return warnings
+}
+
+// unclosedFenceWarning warns of a code fence that the text written at r leaves open or lies in.
+func (d *Document) unclosedFenceWarning(r Range) []string {
+	for _, b := range d.structure().blocks {
+		// Taking a fence away leaves a later one unclosed, so one that runs to the end counts too.
+		if b.unclosed && b.End >= r.Start && (b.Start <= r.End || b.End == len(d.Text)) {
+			return []string{fmt.Sprintf("The code fence on line %d is never closed, so what follows it reads as code.", d.LineAt(b.Start))}
+		}
+	}
+	return nil
+}
+
+func (d *Document) headingsLostBelow(s Splice, after *Document) []Heading {
+	shift := len(after.Text) - len(d.Text)
+	var lost []Heading
+	for _, h := range d.Headings() {
+		if h.Start < s.End || (h.Start == s.End && !endsLine(s.Text)) {
+			continue
+		}
+		i, found := slices.BinarySearchFunc(after.Headings(), h.Start+shift, func(h Heading, start int) int { return h.Start - start })
+		if !found || after.Headings()[i].Nested != h.Nested {
+			lost = append(lost, h)
+		}
+	}
+	return lost
+}
+
+// headingsRepeatedIn returns the headings that after has more often than d, and more than once
+// under one parent. The same heading under different parents is ordinary.
+func (d *Document) headingsRepeatedIn(after *Document) []Heading {
+	type name struct {
+		level int
+		title string
+	}
+	type place struct {
+		name
+		parent int
+	}
+	surplus := map[name]int{}
+	for _, h := range d.Headings() {
+		surplus[name{h.Level, h.Title}]--
+	}
+	for _, h := range after.Headings() {
+		surplus[name{h.Level, h.Title}]++
+	}
+	var twins []Heading
+	seen := map[place]bool{}
+	for _, h := range after.Headings() {
+		if p := (place{name{h.Level, h.Title}, h.Parent}); surplus[p.name] > 0 {
+			if seen[p] {
+				twins, surplus[p.name] = append(twins, h), 0
+			}
+			seen[p] = true
+		}
+	}
+	return twins
+}
+
+// droppedSubsections warns of the subsections of h whose titles are not among kept.
+func (d *Document) droppedSubsections(h Heading, kept []Heading) []string {
+	remaining := map[string]int{}
+	for _, k := range kept {
+		remaining[k.Title]++
+	}
+	var dropped []Heading
+	for _, sub := range d.Headings() {
+		if h.Start < sub.Start && sub.Start < h.End {
+			if remaining[sub.Title]--; remaining[sub.Title] < 0 {
+				dropped = append(dropped, sub)
+			}
+		}
+	}
+	if len(dropped) == 0 {
+		return nil
+	}
+	return []string{"These subsections were dropped: " + listed(dropped, describeHeading) + "."}
+}

@@ -1,0 +1,73 @@
+package markdown
+
+import (
+	"strings"
+
+	"github.com/pelletier/go-toml/v2/unstable"
+)
+
+// setTOMLKey is setYAMLKey for TOML. It reaches the keys above the first table, where new ones go too.
+func setTOMLKey(source, key string, old, value any) string {
+	var p unstable.Parser
+	p.Reset([]byte(source))
+	afterKeys := 0
+	for p.NextExpression() && p.Expression().Kind == unstable.KeyValue {
+		pair := p.Expression()
+		start, end := int(pair.Raw.Offset), int(pair.Raw.Offset+pair.Raw.Length)
+		afterKeys = nextLine(source, end)
+		parts := pair.Key()
+		if !parts.Next() || !parts.IsLast() || string(parts.Node().Data) != key {
+			continue
+		}
+		if value == nil {
+			return replaced(source, Range{lineStart(source, start), afterKeys}, "")
+		}
+		equals := skipSpace(source, start+int(parts.Node().Raw.Length))
+		return setTOMLValue(source, Range{skipSpace(source, equals+1), end}, old, value)
+	}
+	if value == nil {
+		return source
+	}
+	return replaced(source, Range{afterKeys, afterKeys}, tomlKey(key)+tomlValue(value, 0)+"\n")
+}
+
+func setTOMLValue(source string, r Range, old, value any) string {
+	if list, values, ok := flowList(source, r.Start, old, value); ok {
+		return list.rewritten(source, values, func(item any) string { return tomlValue(item, list.lastQuote(source)) })
+	}
+	_, wasText := old.(string)
+	if text, isText := value.(string); isText && wasText && isDigit(source[r.Start]) && isTOMLDate(text) {
+		return replaced(source, r, text) // a bare date stays one
+	}
+	return replaced(source, r, tomlValue(value, source[r.Start]))
+}
+
+// isTOMLDate reports whether s, without quotes, is a date that reads back as s.
+func isTOMLDate(s string) bool {
+	if !isISODate(s) {
+		return false
+	}
+	props, _ := parseTOML("date = " + s)
+	return props["date"] == s
+}
+
+// tomlValue writes a value on one line. Strings take single quotes if quote is one and they can.
+func tomlValue(value any, quote byte) string {
+	return inlineValue(value, func(s string) string {
+		if quote == '\'' && !strings.Contains(s, "'") && !strings.ContainsFunc(s, needsEscape) {
+			return "'" + s + "'"
+		}
+		return doubleQuoted(s)
+	}, tomlKey)
+}
+
+func tomlKey(key string) string {
+	bare := key != ""
+	for _, c := range []byte(key) {
+		bare = bare && (isLetter(c) || isDigit(c) || c == '_' || c == '-')
+	}
+	if !bare {
+		key = doubleQuoted(key)
+	}
+	return key + " = "
+}
