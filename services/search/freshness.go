@@ -1,0 +1,74 @@
+package search
+
+import (
+	"context"
+	"errors"
+	"strings"
+	"time"
+
+	"github.com/mdbot/mdbot/internal/fault"
+	mdbotv1 "github.com/mdbot/mdbot/proto/mdbot/v1"
+	"github.com/mdbot/mdbot/services/search/internal/follow"
+	"github.com/mdbot/mdbot/services/search/internal/index"
+)
+
+// While the library scans, what it has so far is indexed at this interval, even if Run is not called.
+const scanInterval = 100 * time.Millisecond
+
+var errIndexLost = errors.New("the index was emptied during the search")
+
+// awaitIndex returns once the library's opening scan is over and the index holds every change made so
+// far. It returns the place in the log that the index has reached at least.
+func (s *Service) awaitIndex(ctx context.Context) (index.Cursor, error) {
+	for wait := time.Duration(0); ; wait = scanInterval {
+		reply, err := s.library.GetHead(ctx, &mdbotv1.GetHeadRequest{WaitMs: int32(wait.Milliseconds())})
+		if err != nil {
+			return index.Cursor{}, err
+		}
+		head := follow.CursorOf(reply.GetHead())
+		cursor, err := s.follower.Cursor(ctx)
+		if err == nil && cursor != head {
+			err = s.follower.CatchUp(ctx)
+		}
+		if err != nil || !reply.GetScanning() {
+			return head, err
+		}
+	}
+}
+
+// viewFresh calls use with an index that holds every acknowledged write. If that takes too long or
+// fails, it calls use with what there is, and lag says why.
+func (s *Service) viewFresh(ctx context.Context, use func(index.Reader) error) (lag, err error) {
+	waiting, cancel := context.WithTimeout(ctx, s.patience)
+	defer cancel()
+	for {
+		head, lag := s.awaitIndex(waiting)
+		if lag != nil && waiting.Err() != nil {
+			lag = context.DeadlineExceeded
+		}
+		err := s.index.View(ctx, func(r index.Reader) error {
+			// Damage shows only when it is read, and a rebuild may start at any time.
+			if cursor := r.Cursor(); lag == nil && (cursor.Log != head.Log || cursor.Seq < head.Seq) {
+				return errIndexLost
+			}
+			return use(r)
+		})
+		if !errors.Is(err, errIndexLost) {
+			return lag, err
+		}
+		if waiting.Err() != nil {
+			return context.DeadlineExceeded, s.index.View(ctx, use)
+		}
+	}
+}
+
+func describeLag(lag error) string {
+	if errors.Is(lag, context.DeadlineExceeded) {
+		return "The index is still catching up, so results may be missing. Search again in a moment."
+	}
+	return describe("The index could not be updated, so results may be missing", lag)
+}
+
+func describe(consequence string, err error) string {
+	return strings.ToValidUTF8(consequence+". "+fault.From(err).Error(), "\uFFFD")
+}

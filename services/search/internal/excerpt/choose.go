@@ -1,0 +1,100 @@
+package excerpt
+
+import (
+	"slices"
+
+	"github.com/mdbot/mdbot/services/search/internal/index"
+)
+
+const (
+	// Matches within this many bytes of the first fit into one snippet.
+	windowBytes = 140
+	// A match in a heading counts as this many in the text below it.
+	headingWeight = 3
+	// The length in bytes at which a section's matches start to count for less.
+	usualSectionBytes = 1500
+	// The front matter is quoted only if the body has little to show.
+	frontMatterWeight = 0.4
+)
+
+// Best quotes the densest matches in the section that fits the query best. Without a match it quotes
+// the opening.
+func (m *Matcher) Best(content index.Content) Excerpt {
+	if len(m.terms) == 0 {
+		return Opening(content)
+	}
+	var best []match
+	bestScore := 0.0
+	for rest := m.matches(content.Text); len(rest) > 0; {
+		section := sectionAt(content, rest[0].end-1)
+		count := slices.IndexFunc(rest, func(found match) bool { return found.end > section.end })
+		if count < 0 {
+			count = len(rest)
+		}
+		score := m.scoreSection(section, rest[:count])
+		if section.end <= content.BodyStart {
+			score *= frontMatterWeight
+		}
+		if score > bestScore {
+			best, bestScore = rest[:count], score
+		}
+		rest = rest[count:]
+	}
+	if best == nil {
+		return Opening(content)
+	}
+	start, end := m.densest(best)
+	return At(content, start, end)
+}
+
+// First is Best for a document that the query names. Its opening says best what it is about, so that
+// is quoted if it shows a match.
+func (m *Matcher) First(content index.Content) Excerpt {
+	if opening := Opening(content); len(m.matches(opening.Snippet)) > 0 {
+		return opening
+	}
+	return m.Best(content)
+}
+
+// scoreSection is BM25 with the sections of one document as the collection.
+func (m *Matcher) scoreSection(s section, matches []match) float64 {
+	counts := make([]float64, len(m.terms))
+	for _, found := range matches {
+		if s.inHeading(found.start) {
+			counts[found.term] += headingWeight
+		} else {
+			counts[found.term]++
+		}
+	}
+	damping := 0.5 * max(1, 0.5+0.5*float64(s.end-s.start)/usualSectionBytes)
+	score := 0.0
+	for i, count := range counts {
+		score += m.terms[i].weight * count / (count + damping)
+	}
+	return score
+}
+
+// densest returns the first window that holds the greatest weight of different terms.
+func (m *Matcher) densest(matches []match) (start, end int) {
+	slices.SortStableFunc(matches, func(a, b match) int { return a.start - b.start })
+	bestWeight := 0.0
+	seenIn := make([]int, len(m.terms))
+	for i, first := range matches {
+		weight, last := 0.0, first.end
+		for _, found := range matches[i:] {
+			if found.start > first.start+windowBytes {
+				break
+			}
+			if seenIn[found.term] != i+1 && (found.start == first.start || found.end <= first.start+windowBytes) {
+				seenIn[found.term] = i + 1
+				weight += m.terms[found.term].weight
+				last = max(last, found.end)
+			}
+		}
+		// The margin keeps the order of a sum from choosing between equal windows.
+		if weight > bestWeight*(1+1e-9) {
+			start, end, bestWeight = first.start, last, weight
+		}
+	}
+	return start, end
+}

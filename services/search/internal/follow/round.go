@@ -1,0 +1,118 @@
+package follow
+
+import (
+	"context"
+	"errors"
+
+	"golang.org/x/sync/errgroup"
+
+	"github.com/mdbot/mdbot/internal/filelock"
+	mdbotv1 "github.com/mdbot/mdbot/proto/mdbot/v1"
+	"github.com/mdbot/mdbot/services/search/internal/analysis"
+	"github.com/mdbot/mdbot/services/search/internal/index"
+)
+
+// The text in one transaction. Larger batches index a little faster, and hold more memory.
+const batchBytes = 1 << 20
+
+// The cursor moves under the lock's holder only if the index is lost, which does not keep happening.
+const maxAttempts = 3
+
+// catchUp brings the index to where the change log ends now.
+func (f *Follower) catchUp(ctx context.Context, rebuild bool) error {
+	// The index's own cursor check keeps it right. The lock keeps processes from doing the same work.
+	release, err := filelock.Acquire(ctx, f.lockPath)
+	if err != nil {
+		// A folder that refuses the lock refuses the index too, and the index explains it better.
+		_, indexErr := f.Cursor(ctx)
+		return errors.Join(indexErr, err)
+	}
+	defer release()
+	if rebuild {
+		if err := f.index.Clear(ctx); err != nil {
+			return err
+		}
+	}
+	for attempt := 1; ; attempt++ {
+		if err := f.copyChanges(ctx); !errors.Is(err, index.ErrCursorMoved) || attempt == maxAttempts {
+			return err
+		}
+	}
+}
+
+// copyChanges analyses one batch while the index stores the one before.
+func (f *Follower) copyChanges(ctx context.Context) error {
+	from, err := f.Cursor(ctx)
+	if err != nil {
+		return err
+	}
+	batches := make(chan index.Batch)
+	stages, ctx := errgroup.WithContext(ctx)
+	stages.Go(func() error {
+		defer close(batches)
+		return f.readBatches(ctx, from, batches)
+	})
+	stages.Go(func() error {
+		for batch := range batches {
+			if err := f.index.Apply(ctx, batch); err != nil {
+				return err
+			}
+		}
+		return nil
+	})
+	return stages.Wait()
+}
+
+// readBatches reads up to the head that the first reply names, so that steady writing cannot keep a
+// round from ending.
+func (f *Follower) readBatches(ctx context.Context, from index.Cursor, batches chan<- index.Batch) error {
+	var goal index.Cursor
+	analyzer := f.analyzer()
+	for {
+		reply, err := f.library.ListChanges(ctx, &mdbotv1.ListChangesRequest{
+			After: &mdbotv1.Cursor{LogId: from.Log, Seq: from.Seq}, WithDocuments: true, MaxBytes: batchBytes,
+		})
+		if err != nil {
+			return err
+		}
+		if goal == (index.Cursor{}) || reply.GetRestarted() {
+			goal = CursorOf(reply.GetHead())
+		}
+		batch := newBatch(analyzer, from, reply)
+		if batch.To == from && !batch.Restart {
+			return nil
+		}
+		select {
+		case batches <- batch:
+		case <-ctx.Done():
+			return ctx.Err()
+		}
+		if from = batch.To; from.Seq >= goal.Seq {
+			return nil
+		}
+	}
+}
+
+func newBatch(analyzer *analysis.Analyzer, from index.Cursor, reply *mdbotv1.ListChangesResponse) index.Batch {
+	batch := index.Batch{From: from, To: CursorOf(reply.GetNext()), Restart: reply.GetRestarted()}
+	latest := map[int64]*mdbotv1.Change{}
+	for _, change := range reply.GetChanges() {
+		latest[change.GetDocumentId()] = change
+	}
+	for _, change := range reply.GetChanges() {
+		switch {
+		case change != latest[change.GetDocumentId()]:
+		case change.GetRemoved():
+			batch.Remove = append(batch.Remove, index.ID(change.GetDocumentId()))
+		default:
+			batch.Put = append(batch.Put, newDocument(analyzer, change))
+		}
+	}
+	batch.Spellings = analyzer.TakeSpellings()
+	return batch
+}
+
+// CursorOf converts a cursor of the library's.
+func CursorOf(cursor *mdbotv1.Cursor) index.Cursor {
+	return index.Cursor{Log: cursor.GetLogId(), Seq: cursor.GetSeq()}
+}

@@ -1,0 +1,120 @@
+package fts5
+
+import (
+	"encoding/binary"
+	"fmt"
+	"hash/crc32"
+	"strings"
+
+	"github.com/klauspost/compress/s2"
+
+	"github.com/mdbot/mdbot/internal/sqldb"
+	"github.com/mdbot/mdbot/services/search/internal/index"
+)
+
+var errBadBlob = fmt.Errorf("%w: a stored value cannot be read", sqldb.ErrDamaged)
+
+// packText compresses text behind a checksum, since SQLite does not notice damage inside a value.
+func packText(text string) []byte {
+	packed := s2.Encode(nil, []byte(text))
+	return binary.LittleEndian.AppendUint32(packed, crc32.ChecksumIEEE(packed))
+}
+
+func unpackText(blob []byte) (string, error) {
+	size := len(blob) - crc32.Size
+	if size < 0 || crc32.ChecksumIEEE(blob[:size]) != binary.LittleEndian.Uint32(blob[size:]) {
+		return "", errBadBlob
+	}
+	text, err := s2.Decode(nil, blob[:size])
+	if err != nil {
+		return "", errBadBlob
+	}
+	return string(text), nil
+}
+
+func packTerms(terms [index.FieldCount]string) []byte { return packText(strings.Join(terms[:], "\n")) }
+
+func unpackTerms(blob []byte) (terms [index.FieldCount]string, err error) {
+	text, err := unpackText(blob)
+	if err != nil || copy(terms[:], strings.Split(text, "\n")) != len(terms) {
+		return terms, errBadBlob
+	}
+	return terms, nil
+}
+
+func packStrings(list []string) []byte {
+	blob := []byte{} // nil would be stored as NULL
+	for _, item := range list {
+		blob = appendString(blob, item)
+	}
+	return blob
+}
+
+func unpackStrings(blob []byte) ([]string, error) {
+	var list []string
+	u := newUnpacker(blob)
+	for u.more() {
+		list = append(list, u.string())
+	}
+	return list, u.err
+}
+
+func packOutline(content index.Content) []byte {
+	blob := appendNumber(nil, content.BodyStart)
+	for _, h := range content.Headings {
+		blob = appendNumber(appendNumber(blob, h.Start), h.BodyStart)
+		blob = appendString(appendString(blob, h.Title), h.Anchor)
+	}
+	return blob
+}
+
+func unpackContent(outline, packedText []byte) (index.Content, error) {
+	text, err := unpackText(packedText)
+	if err != nil {
+		return index.Content{}, err
+	}
+	u := newUnpacker(outline)
+	content := index.Content{Text: text, BodyStart: u.number(len(text))}
+	for u.more() {
+		content.Headings = append(content.Headings, index.Heading{
+			Start: u.number(len(text)), BodyStart: u.number(len(text)), Title: u.string(), Anchor: u.string(),
+		})
+	}
+	return content, u.err
+}
+
+func appendNumber(blob []byte, n int) []byte { return binary.AppendUvarint(blob, uint64(n)) }
+
+func appendString(blob []byte, s string) []byte { return append(appendNumber(blob, len(s)), s...) }
+
+// unpacker reads what appendNumber and appendString wrote. After a fault it returns zero values.
+type unpacker struct {
+	blob []byte
+	text string // the blob again, so that all strings share one allocation
+	at   int
+	err  error
+}
+
+func newUnpacker(blob []byte) *unpacker { return &unpacker{blob: blob, text: string(blob)} }
+
+func (u *unpacker) more() bool { return u.err == nil && u.at < len(u.blob) }
+
+func (u *unpacker) number(most int) int {
+	n, size := binary.Uvarint(u.blob[u.at:])
+	if size <= 0 || n > uint64(max(most, 0)) {
+		u.err = errBadBlob
+		return 0
+	}
+	u.at += size
+	return int(n)
+}
+
+func (u *unpacker) string() string {
+	size := u.number(len(u.blob))
+	if u.at+size > len(u.blob) {
+		u.err = errBadBlob
+		return ""
+	}
+	u.at += size
+	return u.text[u.at-size : u.at]
+}

@@ -1,0 +1,71 @@
+package fts5
+
+import (
+	"fmt"
+	"strconv"
+	"strings"
+	"time"
+
+	"github.com/mdbot/mdbot/services/search/internal/index"
+)
+
+// translate turns a filter into a condition on the documents table.
+func translate(filter index.Filter) (where string, args []any) {
+	switch len(filter) {
+	case 0:
+		return "true", nil
+	case 1:
+		where, arg := translateCondition(filter[0])
+		return where, []any{arg}
+	}
+	// Halving keeps the longest query within SQLite's limit on the depth of an expression.
+	left, leftArgs := translate(filter[:len(filter)/2])
+	right, rightArgs := translate(filter[len(filter)/2:])
+	return "(" + left + " AND " + right + ")", append(leftArgs, rightArgs...)
+}
+
+func translateCondition(condition index.Condition) (where string, arg any) {
+	switch c := condition.(type) {
+	case index.Not:
+		where, arg = translateCondition(c.Condition)
+		return "NOT (" + where + ")", arg
+	case index.Facet:
+		return "id IN (SELECT rowid FROM facets(?))", quote(index.Phrase(c))
+	case index.Holds:
+		names := make([]string, len(c.Fields))
+		for i, field := range c.Fields {
+			names[i] = columns[field]
+		}
+		return "id IN (SELECT rowid FROM terms(?))", "{" + strings.Join(names, " ") + "}: " + quote(c.Phrase)
+	case index.PathContains:
+		return "instr(path, ?) > 0", string(c)
+	case index.ModifiedSince:
+		return "modified >= ?", time.Time(c).UnixMilli()
+	}
+	panic(fmt.Sprintf("fts5: unknown condition %T", condition))
+}
+
+// quote keeps a phrase from being read as FTS5's query syntax.
+func quote(phrase index.Phrase) string {
+	return `"` + strings.ReplaceAll(string(phrase), `"`, `""`) + `"`
+}
+
+func matchAny(phrases []index.Phrase) string {
+	quoted := make([]string, len(phrases))
+	for i, phrase := range phrases {
+		quoted[i] = quote(phrase)
+	}
+	return strings.Join(quoted, " OR ")
+}
+
+// idList is the argument for json_each.
+func idList(ids []index.ID) string {
+	list := []byte{'['}
+	for i, id := range ids {
+		if i > 0 {
+			list = append(list, ',')
+		}
+		list = strconv.AppendInt(list, int64(id), 10)
+	}
+	return string(append(list, ']'))
+}

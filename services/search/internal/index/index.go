@@ -1,0 +1,145 @@
+// Package index says what search needs from a store. A store keeps terms that are analysed already and
+// matches them exactly. What to look for, and how much each thing counts, is decided above it.
+package index
+
+import (
+	"context"
+	"errors"
+	"time"
+)
+
+// TextIndex holds the documents of one library, as of one place in its change log.
+type TextIndex interface {
+	// Apply makes all of a batch visible at once, with its cursor. It returns ErrCursorMoved and changes
+	// nothing unless the index is at the batch's From.
+	Apply(ctx context.Context, batch Batch) error
+	// Clear empties the index and resets its cursor, whatever state it is in.
+	Clear(ctx context.Context) error
+	// View calls use with a reader that no write disturbs. If the index turns out to be damaged, it is
+	// emptied and use is called again.
+	View(ctx context.Context, use func(Reader) error) error
+	Close() error
+}
+
+// ErrCursorMoved means that another writer got there first, or that the index was lost meanwhile.
+var ErrCursorMoved = errors.New("the index is not where the batch starts")
+
+// Reader is a view of an index. It is not safe for concurrent use.
+type Reader interface {
+	// Cursor is the zero value in an index that nothing was applied to.
+	Cursor() Cursor
+	// Size is the number of documents.
+	Size() int
+	// Frequency counts the documents that hold a phrase in any field.
+	Frequency(ctx context.Context, phrase Phrase) (int, error)
+	// Count counts the documents that pass the filter and hold any of the phrases. With no phrases, it
+	// counts all that pass.
+	Count(ctx context.Context, anyOf []Phrase, filter Filter) (int, error)
+	// Best filters first, then returns the documents with the highest BM25 scores, best first. Ties go
+	// by slug. Scores are positive.
+	Best(ctx context.Context, ranking Ranking, filter Filter, limit int) ([]Hit, error)
+	// Newest returns the documents that pass the filter, last modified first, without scores. Ties go
+	// by slug.
+	Newest(ctx context.Context, filter Filter, limit int) ([]Hit, error)
+	// Summary and Content return what was stored for a document that this reader has named.
+	Summary(ctx context.Context, id ID) (Summary, error)
+	Content(ctx context.Context, id ID) (Content, error)
+	// Spellings returns the known words with a length, in characters, in the given range. Words of
+	// documents that are gone may be among them.
+	Spellings(ctx context.Context, shortest, longest int) ([]string, error)
+}
+
+// Cursor is a place in a change log.
+type Cursor struct {
+	Log string
+	Seq int64
+}
+
+// ID names a document within one change log.
+type ID int64
+
+// Batch is a stretch of the change log. It names each document at most once.
+type Batch struct {
+	From, To Cursor
+	// Restart drops all documents first.
+	Restart bool
+	// Put adds or replaces documents.
+	Put []Document
+	// Remove may name documents that the index does not have.
+	Remove []ID
+	// Spellings are the words of the documents before stemming.
+	Spellings []string
+}
+
+// Document is all that an index keeps of a file.
+type Document struct {
+	ID ID
+	Summary
+	Content
+	// Path is what PathContains looks at.
+	Path     string
+	Modified time.Time
+	Facets   []Facet
+	// Terms holds each field's terms, separated by spaces.
+	Terms [FieldCount]string
+}
+
+// Summary is how a result names its document.
+type Summary struct {
+	Slug, Title, Project string
+	Tags                 []string
+}
+
+// Content is the text of a document, with what it takes to quote from it without parsing it again.
+type Content struct {
+	// Text has LF line ends.
+	Text string
+	// BodyStart is the offset of the text below the front matter.
+	BodyStart int
+	Headings  []Heading
+}
+
+// Heading is where a section starts.
+type Heading struct {
+	Title, Anchor    string
+	Start, BodyStart int
+}
+
+// Field is a part of a document that is weighted and can be searched by itself.
+type Field int
+
+// The fields.
+const (
+	Title      Field = iota
+	Labels           // aliases, tags and the file name
+	Headings         // they are in Body too
+	Body             // all below the front matter
+	Metadata         // folders and the values of the front matter
+	TitleParts       // the parts of words such as camelCase, in the title and labels
+	Parts            // the same, elsewhere
+	FieldCount
+)
+
+// Phrase is one or more terms that follow each other within a field, separated by spaces.
+type Phrase string
+
+// Ranking says what makes a document good. A document needs only one of the terms.
+type Ranking struct {
+	Terms []Term
+	// Fields says how many occurrences one occurrence in each field counts as.
+	Fields [FieldCount]float64
+}
+
+// Term is a phrase that adds to a document's score.
+type Term struct {
+	Phrase Phrase
+	// Weight multiplies the phrase's share of the score.
+	Weight float64
+}
+
+// Hit is a document that was found.
+type Hit struct {
+	ID    ID
+	Slug  string
+	Score float64
+}

@@ -1,0 +1,136 @@
+package rank
+
+import (
+	"context"
+	"slices"
+
+	"github.com/mdbot/mdbot/services/search/internal/analysis"
+	"github.com/mdbot/mdbot/services/search/internal/index"
+)
+
+// What each kind of term counts, where a word counts 1.
+const (
+	weightName       = 2    // max_idle_conns spelt just so, for each of its words
+	weightRun        = 1    // the words of an identifier, or unspaced characters, in their order
+	weightHyphenated = 0.25 // the same for words such as well-known, which prose spells either way
+	weightNeighbours = 0.25 // two words of the query next to each other
+	weightPart       = 0.3  // "child" for ChildItem
+)
+
+// A word in this many documents is established, like JavaScript, and its parts would only add noise.
+const establishedFrequency = 10
+
+// addGroups chooses the terms for the free text of a query.
+func (p *plan) addGroups(ctx context.Context, groups []analysis.Group) error {
+	onlyStopWords := len(p.terms) == 0 && !slices.ContainsFunc(groups, hasContentWord)
+	var all []string
+	for i, group := range groups {
+		var err error
+		if group.Words[0].Kind.Unspaced() {
+			err = p.addUnspaced(ctx, group)
+		} else {
+			err = p.addWords(ctx, group, onlyStopWords)
+		}
+		if err != nil {
+			return err
+		}
+		if i > 0 && isContentWord(groups[i-1]) && isContentWord(group) {
+			p.boost(phraseOf([]string{groups[i-1].Words[0].Term, group.Words[0].Term}), weightNeighbours)
+		}
+		all = append(all, group.Terms()...)
+	}
+	if onlyStopWords && len(groups) > 1 {
+		p.boost(phraseOf(all), weightRun)
+	}
+	return nil
+}
+
+func hasContentWord(group analysis.Group) bool { return len(group.Words) > 1 || !group.Words[0].Stop }
+
+func isContentWord(group analysis.Group) bool {
+	return len(group.Words) == 1 && group.Words[0].Kind == analysis.Word && !group.Words[0].Stop
+}
+
+func (p *plan) addWords(ctx context.Context, group analysis.Group, withStopWords bool) error {
+	for _, word := range group.Words {
+		if word.Stop && !withStopWords {
+			continue
+		}
+		p.add(index.Phrase(word.Term), 1)
+		if word.Spelling != "" && !word.Stop {
+			p.suspects = append(p.suspects, word)
+		}
+		if err := p.addParts(ctx, word); err != nil {
+			return err
+		}
+	}
+	if len(group.Words) > 1 {
+		weight := float64(weightRun)
+		if !slices.ContainsFunc(group.Words, func(word analysis.QueryWord) bool { return !isProseWord(word.Text) }) && len(group.Names) == 0 {
+			weight = weightHyphenated
+		}
+		p.add(phraseOf(group.Terms()), weight)
+		p.addNames(group)
+	}
+	return nil
+}
+
+func isProseWord(text string) bool {
+	return !slices.ContainsFunc([]byte(text), func(c byte) bool { return c < 'a' || c > 'z' })
+}
+
+func (p *plan) addNames(group analysis.Group) {
+	for _, name := range group.Names {
+		p.boost(index.Phrase(name), weightName*float64(len(analysis.Terms(name))))
+	}
+}
+
+// addParts lets getUserName find get_user_name. A code such as x509 is not taken apart: its halves
+// would find every other code of its kind.
+func (p *plan) addParts(ctx context.Context, word analysis.QueryWord) error {
+	if len(word.Parts) == 0 || word.Spelling == "" {
+		return nil
+	}
+	frequency, err := p.reader.Frequency(ctx, index.Phrase(word.Term))
+	if err != nil || frequency >= establishedFrequency {
+		return err
+	}
+	for _, part := range word.Parts {
+		p.add(index.Phrase(part), weightPart)
+	}
+	p.boost(phraseOf(word.Parts), weightPart)
+	return nil
+}
+
+// addUnspaced looks for every short stretch of a run of characters, since any of them may be a word.
+func (p *plan) addUnspaced(ctx context.Context, group analysis.Group) error {
+	terms := group.Terms()
+	width := 2
+	if group.Words[0].Kind == analysis.Letter {
+		width = 3
+	}
+	if len(terms) <= width {
+		p.add(phraseOf(terms), 1)
+		return nil
+	}
+	p.boost(phraseOf(terms), weightRun)
+	covered := make([]bool, len(terms))
+	for start := range len(terms) - width + 1 {
+		stretch := phraseOf(terms[start : start+width])
+		p.add(stretch, 1)
+		frequency, err := p.reader.Frequency(ctx, stretch)
+		if err != nil {
+			return err
+		}
+		for i := start; i < start+width && frequency > 0; i++ {
+			covered[i] = true
+		}
+	}
+	// A Han character that pairs with neither neighbour may be a word by itself.
+	for i, word := range group.Words {
+		if word.Kind == analysis.Ideograph && !covered[i] {
+			p.add(index.Phrase(word.Term), weightPart)
+		}
+	}
+	return nil
+}

@@ -1,0 +1,130 @@
+package rank
+
+import (
+	"context"
+	"fmt"
+	"math/bits"
+	"strings"
+	"unicode/utf8"
+
+	"github.com/agnivade/levenshtein"
+
+	"github.com/mdbot/mdbot/services/search/internal/analysis"
+	"github.com/mdbot/mdbot/services/search/internal/index"
+)
+
+const (
+	// Each word that is checked costs a pass over the vocabulary.
+	maxTypoChecks = 8
+	// Words this long may have two typos, shorter ones one.
+	twoTyposLength = 9
+	// A word this long in this few documents may be a typo there too, if a near one is this many times
+	// as common.
+	rareTypoLength = 7
+	rareFrequency  = 2
+	commonerBy     = 40
+	// The correction of a word that does occur stays behind the word itself.
+	weightDoubtfulCorrection = 0.5
+)
+
+// correctTypos adds the nearest known word for each that the index lacks, or nearly lacks.
+func (p *plan) correctTypos(ctx context.Context) error {
+	var notes []string
+	checked := map[string]bool{}
+	for _, word := range p.suspects {
+		frequency, err := p.reader.Frequency(ctx, index.Phrase(word.Term))
+		if err != nil {
+			return err
+		}
+		allowed, needed := typosAllowed(word.Spelling, frequency), max(1, frequency*commonerBy)
+		if allowed == 0 || needed > p.reader.Size() || checked[word.Spelling] || len(checked) == maxTypoChecks {
+			continue
+		}
+		checked[word.Spelling] = true
+		correction, err := nearestWord(ctx, p.reader, word.Spelling, allowed, needed)
+		switch {
+		case err != nil:
+			return err
+		case correction == "":
+			continue
+		case frequency == 0:
+			p.add(index.Phrase(analysis.Term(correction)), 1)
+		default:
+			p.add(index.Phrase(analysis.Term(correction)), weightDoubtfulCorrection)
+		}
+		notes = append(notes, fmt.Sprintf("%q for %q", correction, word.Text))
+	}
+	if len(notes) > 0 {
+		warning := "Also searched " + strings.Join(notes, ", ") + ". Put a word in quotes to search it only as typed."
+		p.warnings = append([]string{warning}, p.warnings...)
+	}
+	return nil
+}
+
+func typosAllowed(word string, frequency int) int {
+	switch length := utf8.RuneCountInString(word); {
+	case frequency > rareFrequency, frequency > 0 && length < rareTypoLength:
+		return 0
+	case frequency == 0 && length >= twoTyposLength:
+		return 2
+	}
+	return 1
+}
+
+// nearestWord returns the word with the fewest typos between it and typed, and of those the commonest.
+// It must be in at least minFrequency documents.
+func nearestWord(ctx context.Context, r index.Reader, typed string, allowed, minFrequency int) (string, error) {
+	length := utf8.RuneCountInString(typed)
+	known, err := r.Spellings(ctx, length-allowed, length+allowed)
+	if err != nil {
+		return "", err
+	}
+	best, fewest, bestFrequency := "", allowed, 0
+	letters := letterSet(typed)
+	for _, word := range known {
+		// One typo adds a letter, drops one, or both.
+		if bits.OnesCount64(letters^letterSet(word)) > 2*allowed {
+			continue
+		}
+		typos := countTypos(typed, word)
+		if typos == 0 || typos > fewest || analysis.IsStopWord(word) {
+			continue
+		}
+		frequency, err := r.Frequency(ctx, index.Phrase(analysis.Term(word)))
+		if err != nil {
+			return "", err
+		}
+		isBetter := typos < fewest || frequency > bestFrequency || (frequency == bestFrequency && word < best)
+		if frequency >= minFrequency && isBetter {
+			best, fewest, bestFrequency = word, typos, frequency
+		}
+	}
+	return best, nil
+}
+
+func letterSet(word string) (set uint64) {
+	for _, r := range word {
+		set |= 1 << (r % 64)
+	}
+	return set
+}
+
+// countTypos is the edit distance, except that two swapped letters are one typo. One more is counted
+// for the changes that mostly give another word: of the first letter, and of one in a word of four.
+func countTypos(typed, word string) int {
+	a, b := []rune(typed), []rune(word)
+	distance, swaps := levenshtein.ComputeDistance(typed, word), 0
+	for i := 0; distance > 1 && distance <= 4 && i+1 < len(a); i++ {
+		a[i], a[i+1] = a[i+1], a[i]
+		if swapped := levenshtein.ComputeDistance(string(a), word); swapped+1 < distance {
+			distance = swapped
+			swaps++
+		} else {
+			a[i], a[i+1] = a[i+1], a[i]
+		}
+	}
+	if distance > 0 && (a[0] != b[0] || (len(a) == 4 && len(b) == 4)) {
+		distance++
+	}
+	return distance + swaps
+}

@@ -1,0 +1,46 @@
+package search
+
+import (
+	"context"
+	"fmt"
+	"time"
+
+	mdbotv1 "github.com/mdbot/mdbot/proto/mdbot/v1"
+	"github.com/mdbot/mdbot/services/search/internal/excerpt"
+	"github.com/mdbot/mdbot/services/search/internal/grep"
+	"github.com/mdbot/mdbot/services/search/internal/index"
+	"github.com/mdbot/mdbot/services/search/internal/query"
+	"github.com/mdbot/mdbot/services/search/internal/rank"
+)
+
+func regexSearcher(request *mdbotv1.SearchRequest, budget time.Duration) (searcher, error) {
+	source, operators := query.SplitPattern(request.GetQuery())
+	pattern, err := grep.Compile(source)
+	if err != nil {
+		return nil, err
+	}
+	filter := rank.Scope(request.GetProject(), request.GetTags())
+	for _, clause := range operators.Clauses {
+		filter = append(filter, rank.Condition(clause))
+	}
+	return func(ctx context.Context, r index.Reader) (*mdbotv1.SearchResponse, error) {
+		found, err := grep.Search(ctx, r, pattern, filter, budget)
+		if err != nil {
+			return nil, err
+		}
+		hits := make([]index.Hit, len(found.Hits))
+		for i, hit := range found.Hits {
+			hits[i] = index.Hit{ID: hit.ID, Score: float64(hit.Count) / float64(found.Hits[0].Count)}
+		}
+		response := &mdbotv1.SearchResponse{Mode: mdbotv1.SearchMode_SEARCH_MODE_REGEX, Total: int32(len(hits))}
+		if found.Unread > 0 {
+			response.Partial = true
+			response.Warnings = []string{fmt.Sprintf(
+				"The pattern ran out of time with %d documents unread. Add a literal word to it, or narrow it with path: or tag:.", found.Unread)}
+		}
+		response.Results, err = describePage(ctx, r, request, hits, func(position int, content index.Content) excerpt.Excerpt {
+			return excerpt.At(content, found.Hits[position].Start, found.Hits[position].End)
+		})
+		return response, err
+	}, nil
+}

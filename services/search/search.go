@@ -1,0 +1,110 @@
+package search
+
+import (
+	"context"
+	"strings"
+	"unicode/utf8"
+
+	"github.com/mdbot/mdbot/internal/fault"
+	mdbotv1 "github.com/mdbot/mdbot/proto/mdbot/v1"
+	"github.com/mdbot/mdbot/services/search/internal/excerpt"
+	"github.com/mdbot/mdbot/services/search/internal/index"
+)
+
+const (
+	maxQueryLength = 4096
+	defaultLimit   = 10
+)
+
+// searcher is one search mode, set up for one request.
+type searcher func(context.Context, index.Reader) (*mdbotv1.SearchResponse, error)
+
+// Search implements mdbotv1.SearchServiceServer.
+func (s *Service) Search(ctx context.Context, request *mdbotv1.SearchRequest) (*mdbotv1.SearchResponse, error) {
+	if err := validate(request); err != nil {
+		return nil, err
+	}
+	search, err := s.searcherFor(request)
+	if err != nil {
+		return nil, err
+	}
+	var response *mdbotv1.SearchResponse
+	lag, err := s.viewFresh(ctx, func(r index.Reader) (err error) {
+		response, err = search(ctx, r)
+		return err
+	})
+	if err != nil {
+		return nil, err
+	}
+	if lag != nil {
+		response.Partial = true
+		response.Warnings = append(response.Warnings, describeLag(lag))
+	}
+	if request.GetMode() == mdbotv1.SearchMode_SEARCH_MODE_HYBRID {
+		response.Warnings = append(response.Warnings, "This build has no semantic search, so the results are from full text alone.")
+	}
+	return response, nil
+}
+
+func validate(request *mdbotv1.SearchRequest) error {
+	switch length := utf8.RuneCountInString(request.GetQuery()); {
+	case length > maxQueryLength:
+		return fault.New(fault.TooLarge, "The query has %d characters, and the limit is %d", length, maxQueryLength).
+			Then("Search for its most telling words")
+	case strings.TrimSpace(request.GetQuery()) == "":
+		return fault.New(fault.InvalidArgument, "The query is empty").
+			Then("Pass words, a question or an operator such as tag:draft")
+	case request.GetLimit() < 0 || request.GetOffset() < 0:
+		return fault.New(fault.InvalidArgument, "The limit or the offset is negative").Then("Pass zero or more")
+	}
+	return nil
+}
+
+func (s *Service) searcherFor(request *mdbotv1.SearchRequest) (searcher, error) {
+	switch request.GetMode() {
+	case mdbotv1.SearchMode_SEARCH_MODE_UNSPECIFIED, mdbotv1.SearchMode_SEARCH_MODE_FULLTEXT, mdbotv1.SearchMode_SEARCH_MODE_HYBRID:
+		return fullTextSearcher(request), nil
+	case mdbotv1.SearchMode_SEARCH_MODE_REGEX:
+		return regexSearcher(request, s.patience)
+	case mdbotv1.SearchMode_SEARCH_MODE_SEMANTIC:
+		return nil, fault.New(fault.Unavailable, "This build has no semantic search").Then("Use the mode fulltext")
+	}
+	return nil, fault.New(fault.InvalidArgument, "There is no search mode %d", request.GetMode()).Then("Use fulltext or regex")
+}
+
+// pageEnd is how many hits it takes to fill the requested page.
+func pageEnd(request *mdbotv1.SearchRequest) int {
+	if request.GetLimit() == 0 {
+		return int(request.GetOffset()) + defaultLimit
+	}
+	return int(request.GetOffset()) + int(request.GetLimit())
+}
+
+// describePage turns the hits on the requested page into results. Only for these are texts read.
+// locate finds the place to show in the hit at a position.
+func describePage(
+	ctx context.Context, r index.Reader, request *mdbotv1.SearchRequest, hits []index.Hit,
+	locate func(position int, content index.Content) excerpt.Excerpt,
+) ([]*mdbotv1.SearchResult, error) {
+	var results []*mdbotv1.SearchResult
+	for position := int(request.GetOffset()); position < min(len(hits), pageEnd(request)); position++ {
+		hit := hits[position]
+		summary, err := r.Summary(ctx, hit.ID)
+		if err != nil {
+			return nil, err
+		}
+		content, err := r.Content(ctx, hit.ID)
+		if err != nil {
+			return nil, err
+		}
+		place := locate(position, content)
+		if request.GetOmitSnippets() {
+			place.Snippet = ""
+		}
+		results = append(results, &mdbotv1.SearchResult{
+			Slug: summary.Slug, Title: summary.Title, Project: summary.Project, Tags: summary.Tags, Score: hit.Score,
+			Snippet: place.Snippet, Section: place.Section, Anchor: place.Anchor, Line: int32(place.Line),
+		})
+	}
+	return results, nil
+}
