@@ -16,9 +16,9 @@ func splitLines(s string) []string {
 	return slices.AppendSeq(make([]string, 0, strings.Count(s, "\n")+1), strings.Lines(s))
 }
 
-// changesBetween returns, in order, the changes that turn old into new. Equal lines lie between them.
-func changesBetween(old, new []string) []change {
-	a, b := sharedLines(old, new)
+// changesBetween returns, in order, the changes that turn before into after. Equal lines lie between them.
+func changesBetween(before, after []string) []change {
+	a, b := sharedLines(before, after)
 	var changes []change
 	var next change // where the next change would start
 	pair := func(i, j int) {
@@ -28,7 +28,7 @@ func changesBetween(old, new []string) []change {
 		next.old.Start, next.new.Start = i+1, j+1
 	}
 	align(a, b, maxAlignDepth, pair)
-	pair(len(old), len(new))
+	pair(len(before), len(after))
 	return changes
 }
 
@@ -42,11 +42,11 @@ func (s sequence) slice(from, to int) sequence { return sequence{s.content[from:
 
 // sharedLines numbers the lines, leaving out those that only one side has: they cannot pair up,
 // and would use up the search's budget.
-func sharedLines(old, new []string) (a, b sequence) {
+func sharedLines(before, after []string) (a, b sequence) {
 	numbers := map[string]rune{}
-	oldNumbers := make([]rune, len(old))
+	oldNumbers := make([]rune, len(before))
 	var count rune
-	for i, line := range old {
+	for i, line := range before {
 		n, known := numbers[line]
 		if !known {
 			n, numbers[line] = count, count
@@ -55,7 +55,7 @@ func sharedLines(old, new []string) (a, b sequence) {
 		oldNumbers[i] = n
 	}
 	inNew := make([]bool, count)
-	for j, line := range new {
+	for j, line := range after {
 		if n, known := numbers[line]; known {
 			inNew[n] = true
 			b.content, b.index = append(b.content, n), append(b.index, j)

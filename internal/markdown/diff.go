@@ -15,8 +15,8 @@ type Difference struct {
 const contextLines = 3
 
 // Diff compares two texts. Whether a line ends in LF or CRLF makes no difference.
-func Diff(old, new string) Difference {
-	oldLines, newLines := splitLines(toLF(old)), splitLines(toLF(new))
+func Diff(before, after string) Difference {
+	oldLines, newLines := splitLines(toLF(before)), splitLines(toLF(after))
 	changes := changesBetween(oldLines, newLines)
 	var diff Difference
 	for _, c := range changes {
@@ -37,19 +37,19 @@ func Diff(old, new string) Difference {
 	return diff
 }
 
-func writeHunk(out *strings.Builder, changes []change, old, new []string) {
+func writeHunk(out *strings.Builder, changes []change, oldLines, newLines []string) {
 	first, last := changes[0], changes[len(changes)-1]
-	before, after := min(contextLines, first.old.Start), min(contextLines, len(old)-last.old.End)
+	before, after := min(contextLines, first.old.Start), min(contextLines, len(oldLines)-last.old.End)
 	fmt.Fprintf(out, "@@ -%s +%s @@\n",
 		hunkRange(first.old.Start-before, last.old.End+after), hunkRange(first.new.Start-before, last.new.End+after))
 	at := first.old.Start - before
 	for _, c := range changes {
-		writeDiffLines(out, ' ', old[at:c.old.Start])
-		writeDiffLines(out, '-', old[c.old.Start:c.old.End])
-		writeDiffLines(out, '+', new[c.new.Start:c.new.End])
+		writeDiffLines(out, ' ', oldLines[at:c.old.Start])
+		writeDiffLines(out, '-', oldLines[c.old.Start:c.old.End])
+		writeDiffLines(out, '+', newLines[c.new.Start:c.new.End])
 		at = c.old.End
 	}
-	writeDiffLines(out, ' ', old[at:at+after])
+	writeDiffLines(out, ' ', oldLines[at:at+after])
 }
 
 func hunkRange(start, end int) string {

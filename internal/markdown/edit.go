@@ -121,7 +121,7 @@ func (d *Document) editTo(text string) (Edit, error) {
 func (d *Document) reviewedEditTo(text string, warnings ...string) (Edit, error) {
 	edit, err := d.editTo(text)
 	if len(edit.Splices) > 0 {
-		edit.Warnings = append(warnings, d.sideEffects(edit.Splices[0], Parse(d.ending(text)))...)
+		edit.Warnings = slices.Concat(warnings, d.sideEffects(edit.Splices[0], Parse(d.ending(text))))
 	}
 	return edit, err
 }

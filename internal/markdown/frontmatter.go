@@ -122,7 +122,7 @@ func looksLikeYAML(block string) bool {
 				return true
 			}
 			key = true
-		case !key || !(isSpace(line[0]) || isSequenceEntry(content)):
+		case !key || (!isSpace(line[0]) && !isSequenceEntry(content)):
 			other = true
 		}
 	}

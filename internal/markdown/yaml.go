@@ -31,7 +31,7 @@ func parseYAML(source string) (props map[string]any, broken *syntaxError) {
 	if broken := checkYAMLSize(tokens); broken != nil {
 		return nil, broken
 	}
-	file, err := parser.Parse(tokens, 0)
+	file, err := parser.Parse(withExplicitNulls(tokens), 0)
 	if err != nil {
 		if e, ok := errors.AsType[yaml.Error](err); ok {
 			reason, _, _ := strings.Cut(e.GetMessage(), " at [") // a position within the block would mislead
@@ -58,6 +58,26 @@ func parseYAML(source string) (props map[string]any, broken *syntaxError) {
 	default:
 		return props, nil
 	}
+}
+
+// withExplicitNulls gives each empty list item a null. The parser would otherwise take the key
+// that follows an unindented list for the content of its empty last item.
+func withExplicitNulls(tokens token.Tokens) token.Tokens {
+	filled := make(token.Tokens, 0, len(tokens))
+	var dash *token.Position // of the item whose content has not been seen yet
+	for _, t := range tokens {
+		if t.Type == token.CommentType {
+			continue
+		}
+		if dash != nil && t.Position.Line > dash.Line && t.Position.Column <= dash.Column {
+			filled.Add(token.New("null", "null", &token.Position{Line: dash.Line, Column: dash.Column + 2}))
+		}
+		if dash = nil; t.Type == token.SequenceEntryType {
+			dash = t.Position
+		}
+		filled.Add(t)
+	}
+	return filled
 }
 
 // checkYAMLSize refuses the shapes on which the parser is quadratic: very many keys or empty

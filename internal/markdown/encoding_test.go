@@ -1,0 +1,54 @@
+package markdown
+
+import (
+	"strings"
+	"testing"
+
+	"pgregory.net/rapid"
+
+	"github.com/mdbot/mdbot/internal/fault"
+)
+
+func TestDecode(t *testing.T) {
+	for _, c := range []struct {
+		raw, text string
+		enc       Encoding
+	}{
+		{"", "", UTF8},
+		{"é\r\n", "é\r\n", UTF8},
+		{"\xEF\xBB\xBFa", "a", UTF8BOM},
+		{"\xFF\xFEa\x00\x3E\xD8\x89\xDD", "a🦉", UTF16LE},
+		{"\xFE\xFF\x00a", "a", UTF16BE},
+		{"caf\xE9 \x93x\x94", "café “x”", Windows1252},
+		{"\xFF\xFEa\x00\x3E\xD8", "a\uFFFD", DamagedUTF16},
+		{"\xFF\xFEa\x00b", "a\uFFFD", DamagedUTF16},
+	} {
+		text, enc, err := Decode([]byte(c.raw))
+		same(t, c.enc.String(), []any{text, enc, err}, []any{c.text, c.enc, nil})
+		raw, err := enc.Encode(text)
+		if enc.Editable() {
+			same(t, "encoded", string(raw), c.raw)
+		} else {
+			refused(t, err, fault.NotText)
+		}
+	}
+}
+
+func TestBinaryIsNotText(t *testing.T) {
+	for _, raw := range []string{"\x89PNG\x00", "a\x00b\x00", "\xFF\xFE\x00\x00a\x00\x00\x00", "\x00\x00\xFE\xFF\x00\x00\x00a"} {
+		_, _, err := Decode([]byte(raw))
+		refused(t, err, fault.NotText)
+	}
+	_, err := UTF8.Encode("a\x00")
+	refused(t, err, fault.InvalidArgument, "NUL")
+}
+
+func TestEncodingsRoundTrip(t *testing.T) {
+	rapid.Check(t, func(t *rapid.T) {
+		text := "x" + strings.ReplaceAll(rapid.String().Draw(t, "text"), "\x00", "")
+		enc := rapid.SampledFrom([]Encoding{UTF8, UTF8BOM, UTF16LE, UTF16BE}).Draw(t, "encoding")
+		raw, encodeErr := enc.Encode(text)
+		got, gotEnc, err := Decode(raw)
+		same(t, "decoded", []any{got, gotEnc, encodeErr, err}, []any{text, enc, nil, nil})
+	})
+}
