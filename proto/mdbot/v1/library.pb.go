@@ -2829,7 +2829,9 @@ func (x *Change) GetText() string {
 }
 
 type GetStatusRequest struct {
-	state         protoimpl.MessageState `protogen:"open.v1"`
+	state protoimpl.MessageState `protogen:"open.v1"`
+	// How long to wait for the opening scan.
+	WaitMs        int32 `protobuf:"varint,1,opt,name=wait_ms,json=waitMs,proto3" json:"wait_ms,omitempty"`
 	unknownFields protoimpl.UnknownFields
 	sizeCache     protoimpl.SizeCache
 }
@@ -2864,6 +2866,13 @@ func (*GetStatusRequest) Descriptor() ([]byte, []int) {
 	return file_mdbot_v1_library_proto_rawDescGZIP(), []int{39}
 }
 
+func (x *GetStatusRequest) GetWaitMs() int32 {
+	if x != nil {
+		return x.WaitMs
+	}
+	return 0
+}
+
 type GetStatusResponse struct {
 	state         protoimpl.MessageState `protogen:"open.v1"`
 	Folder        string                 `protobuf:"bytes,1,opt,name=folder,proto3" json:"folder,omitempty"`
@@ -2873,7 +2882,7 @@ type GetStatusResponse struct {
 	// Files read so far, and files to read, in the scan under way.
 	ScannedFiles int32 `protobuf:"varint,5,opt,name=scanned_files,json=scannedFiles,proto3" json:"scanned_files,omitempty"`
 	FilesToScan  int32 `protobuf:"varint,6,opt,name=files_to_scan,json=filesToScan,proto3" json:"files_to_scan,omitempty"`
-	// How changes by other programs are noticed: "events", "polling" or "another process".
+	// How changes by other programs are noticed: "events", "polling", "another process" or "off".
 	Watching      string          `protobuf:"bytes,7,opt,name=watching,proto3" json:"watching,omitempty"`
 	Skipped       []*SkippedFile  `protobuf:"bytes,8,rep,name=skipped,proto3" json:"skipped,omitempty"`
 	SkippedCount  int32           `protobuf:"varint,9,opt,name=skipped_count,json=skippedCount,proto3" json:"skipped_count,omitempty"`
@@ -3410,8 +3419,9 @@ const file_mdbot_v1_library_proto_rawDesc = "" +
 	"\x04slug\x18\x03 \x01(\tR\x04slug\x12\x18\n" +
 	"\aremoved\x18\x04 \x01(\bR\aremoved\x122\n" +
 	"\bdocument\x18\x05 \x01(\v2\x16.mdbot.v1.DocumentInfoR\bdocument\x12\x12\n" +
-	"\x04text\x18\x06 \x01(\tR\x04text\"\x12\n" +
-	"\x10GetStatusRequest\"\xa3\x03\n" +
+	"\x04text\x18\x06 \x01(\tR\x04text\"+\n" +
+	"\x10GetStatusRequest\x12\x17\n" +
+	"\await_ms\x18\x01 \x01(\x05R\x06waitMs\"\xa3\x03\n" +
 	"\x11GetStatusResponse\x12\x16\n" +
 	"\x06folder\x18\x01 \x01(\tR\x06folder\x12%\n" +
 	"\x0edocument_count\x18\x02 \x01(\x05R\rdocumentCount\x12\x1d\n" +

@@ -1,0 +1,109 @@
+// Package atomicfile is the one way in which files are written: aside, synced, then moved into place.
+// Whenever the process dies, the path holds the old bytes or the new ones.
+package atomicfile
+
+import (
+	"crypto/rand"
+	"errors"
+	"io/fs"
+	"os"
+	"path"
+	"path/filepath"
+	"strings"
+)
+
+const (
+	draftPrefix = ".mdbot-"
+	draftSuffix = ".tmp"
+)
+
+// IsDraft reports whether a file name is that of a write under way, or of one that was interrupted.
+func IsDraft(name string) bool {
+	return strings.HasPrefix(name, draftPrefix) && strings.HasSuffix(name, draftSuffix)
+}
+
+// Draft is the next content of a file, safely on disk beside it. Always call Discard.
+type Draft struct {
+	// Info describes the draft as it was written.
+	Info fs.FileInfo
+
+	root         *os.Root
+	name, target string
+}
+
+// Stage writes data beside target. If dress is not nil, it sets the draft's attributes.
+func Stage(root *os.Root, target string, data []byte, mode fs.FileMode, dress func(*os.File)) (*Draft, error) {
+	name := path.Join(path.Dir(target), draftPrefix+rand.Text()[:12]+draftSuffix)
+	file, err := root.OpenFile(name, os.O_WRONLY|os.O_CREATE|os.O_EXCL, mode)
+	if err != nil {
+		return nil, err
+	}
+	draft := &Draft{root: root, name: name, target: target}
+	if _, err = file.Write(data); err == nil && dress != nil {
+		dress(file)
+	}
+	if err == nil {
+		err = file.Sync()
+	}
+	if err == nil {
+		draft.Info, err = file.Stat()
+	}
+	if err = errors.Join(err, file.Close()); err != nil {
+		draft.Discard()
+		return nil, err
+	}
+	return draft, nil
+}
+
+// Replace puts the draft in the target's place.
+func (d *Draft) Replace() error {
+	if err := d.root.Rename(d.name, d.target); err != nil {
+		return err
+	}
+	SyncFolder(d.root, path.Dir(d.target))
+	return nil
+}
+
+// Create is Replace for a target that must not exist; if it does, the error is fs.ErrExist.
+func (d *Draft) Create() error {
+	err := d.root.Link(d.name, d.target)
+	if err == nil {
+		d.Discard()
+		SyncFolder(d.root, path.Dir(d.target))
+		return nil
+	}
+	if _, statErr := d.root.Lstat(d.target); statErr == nil {
+		return fs.ErrExist
+	}
+	return d.Replace() // this volume has no hard links
+}
+
+// Discard removes the draft, if it was not put in place.
+func (d *Draft) Discard() { _ = d.root.Remove(d.name) }
+
+// SyncFolder makes a rename or removal outlast a power cut, on the systems that can sync a folder.
+func SyncFolder(root *os.Root, name string) {
+	if folder, err := root.Open(name); err == nil {
+		_ = folder.Sync()
+		_ = folder.Close()
+	}
+}
+
+// WritePrivate replaces a file of MD Bot's own state, making its folder if need be.
+func WritePrivate(file string, data []byte) error {
+	folder, name := filepath.Split(file)
+	if err := os.MkdirAll(folder, 0o700); err != nil {
+		return err
+	}
+	root, err := os.OpenRoot(folder)
+	if err != nil {
+		return err
+	}
+	defer root.Close()
+	draft, err := Stage(root, name, data, 0o600, nil)
+	if err != nil {
+		return err
+	}
+	defer draft.Discard()
+	return draft.Replace()
+}

@@ -1,0 +1,50 @@
+// Package filestat reads the facts about a file that each system reports in its own way.
+package filestat
+
+import (
+	"fmt"
+	"io/fs"
+	"os"
+	"time"
+)
+
+// Stamp differs whenever the file may have changed, even if its modification time was put back.
+func Stamp(info fs.FileInfo) string {
+	inode, changed := inodeAndChange(info)
+	return fmt.Sprintf("%x.%x.%x.%x", info.Size(), info.ModTime().UnixNano(), changed.UnixNano(), inode)
+}
+
+// Settled reports whether a write after now would show in the file's stamp. One within the same tick of
+// the file system's clock would not.
+func Settled(info fs.FileInfo, now time.Time) bool {
+	_, changed := inodeAndChange(info)
+	tick := 20 * time.Millisecond
+	if changed.Nanosecond() == 0 {
+		tick = 2 * time.Second // FAT, and some network volumes
+	}
+	return now.Sub(changed).Abs() > tick
+}
+
+// Age is the earliest time at which the file is known to have existed. A copy is born after its
+// modification time.
+func Age(path string, info fs.FileInfo) time.Time {
+	if born, ok := birth(path, info); ok && born.Before(info.ModTime()) {
+		return born
+	}
+	return info.ModTime()
+}
+
+// Identity stays the same when a folder is moved within its volume, and differs for a new folder that
+// got the same inode. It is empty where the system cannot tell.
+func Identity(path string) string {
+	info, err := os.Stat(path)
+	if err != nil {
+		return ""
+	}
+	born, ok := birth(path, info)
+	if !ok {
+		return ""
+	}
+	inode, _ := inodeAndChange(info)
+	return fmt.Sprintf("%x.%x", inode, born.UnixNano())
+}

@@ -1,0 +1,66 @@
+package library
+
+import (
+	"cmp"
+	"context"
+	"log/slog"
+	"time"
+
+	"github.com/mdbot/mdbot/internal/markdown"
+	mdbotv1 "github.com/mdbot/mdbot/proto/mdbot/v1"
+	"github.com/mdbot/mdbot/services/library/internal/catalog"
+	"github.com/mdbot/mdbot/services/library/internal/history"
+)
+
+const (
+	changesPerPage = 256
+	bytesPerPage   = 1 << 20
+)
+
+// GetHead tells where the change log ends.
+func (s *Service) GetHead(ctx context.Context, req *mdbotv1.GetHeadRequest) (*mdbotv1.GetHeadResponse, error) {
+	head, complete, err := s.awaitScan(ctx, time.Now().Add(time.Duration(req.GetWaitMs())*time.Millisecond))
+	return &mdbotv1.GetHeadResponse{Head: &mdbotv1.Cursor{LogId: head.LogID, Seq: head.Seq}, Scanning: !complete}, err
+}
+
+// ListChanges returns a page of the change log.
+func (s *Service) ListChanges(ctx context.Context, req *mdbotv1.ListChangesRequest) (*mdbotv1.ListChangesResponse, error) {
+	read := func(after int64) (catalog.Head, []catalog.Change, error) {
+		return s.catalog.Changes(ctx, after, changesPerPage, int64(cmp.Or(req.GetMaxBytes(), bytesPerPage)), req.GetWithDocuments())
+	}
+	head, changes, err := read(req.GetAfter().GetSeq())
+	restarted := head.LogID != req.GetAfter().GetLogId() || head.Seq < req.GetAfter().GetSeq()
+	if err == nil && restarted && req.GetAfter().GetSeq() != 0 {
+		head, changes, err = read(0)
+	}
+	if err != nil {
+		return nil, err
+	}
+	reply := &mdbotv1.ListChangesResponse{
+		Head:      &mdbotv1.Cursor{LogId: head.LogID, Seq: head.Seq},
+		Next:      &mdbotv1.Cursor{LogId: head.LogID, Seq: head.Seq},
+		Restarted: restarted,
+	}
+	for _, change := range changes {
+		entry := &mdbotv1.Change{Seq: change.Seq, DocumentId: change.ID, Slug: string(change.Slug()), Removed: change.State != catalog.Present}
+		if req.GetWithDocuments() && !entry.GetRemoved() {
+			entry.Document, entry.Text = documentInfo(change.Document), s.textOf(change)
+		}
+		reply.Changes, reply.Next.Seq = append(reply.Changes, entry), change.Seq
+	}
+	return reply, nil
+}
+
+// textOf falls back on the file, so that one damaged copy does not hold up every follower.
+func (s *Service) textOf(change catalog.Change) string {
+	raw, err := history.Unpack(change.Packed, change.SizeBytes)
+	if err == nil {
+		text, _, _ := markdown.Decode(raw) // it was decoded before it was stored
+		return text
+	}
+	slog.Warn("the catalogue's copy of a document is damaged; `mdbot index --rebuild` mends it", "path", change.Path, "cause", err)
+	if text, err := s.ledger.Read(change.Path); err == nil {
+		return text.Markdown.Text
+	}
+	return ""
+}

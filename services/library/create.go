@@ -1,0 +1,124 @@
+package library
+
+import (
+	"context"
+	"errors"
+	"path"
+	"strconv"
+	"strings"
+	"time"
+
+	"github.com/mdbot/mdbot/internal/fault"
+	"github.com/mdbot/mdbot/internal/markdown"
+	"github.com/mdbot/mdbot/internal/slug"
+	mdbotv1 "github.com/mdbot/mdbot/proto/mdbot/v1"
+	"github.com/mdbot/mdbot/services/library/internal/catalog"
+	"github.com/mdbot/mdbot/services/library/internal/ledger"
+)
+
+var errTaken = errors.New("the name is taken")
+
+// CreateDocument never overwrites.
+func (s *Service) CreateDocument(ctx context.Context, req *mdbotv1.CreateDocumentRequest) (*mdbotv1.CreateDocumentResponse, error) {
+	title := strings.Join(strings.Fields(req.GetTitle()), " ")
+	if title == "" {
+		return nil, fault.New(fault.InvalidArgument, "The title is blank").Then("Give the document a title")
+	}
+	if err := checkNoNotice("", req.GetMarkdown()); err != nil {
+		return nil, err
+	}
+	text, warnings, err := markdown.Compose(title, req.GetMarkdown(), req.GetProject(), req.GetTags())
+	if err == nil {
+		err = checkFrontMatterSize(nil, markdown.Parse(text))
+	}
+	if err != nil {
+		return nil, err
+	}
+	var result *mdbotv1.WriteResult
+	var file string
+	if req.GetSlug() != "" {
+		file, result, err = s.createAtSlug(ctx, req, []byte(text))
+	} else {
+		file, result, err = s.createByTitle(ctx, req.GetFolder(), title, []byte(text))
+	}
+	if err != nil {
+		return nil, err
+	}
+	result.Warnings = joinWarnings(warnings, result.GetWarnings())
+	return &mdbotv1.CreateDocumentResponse{Result: result, FilePath: strings.ToValidUTF8(s.folder.Absolute(file), "\uFFFD")}, nil
+}
+
+func (s *Service) createAtSlug(ctx context.Context, req *mdbotv1.CreateDocumentRequest, raw []byte) (string, *mdbotv1.WriteResult, error) {
+	name, err := s.parse(req.GetSlug())
+	switch {
+	case err != nil:
+		return "", nil, err
+	case req.GetFolder() != "":
+		return "", nil, fault.New(fault.InvalidArgument, "Both folder and slug were given").
+			Then("Pass only slug, with its folder in it, or only folder")
+	case strings.HasSuffix(req.GetSlug(), "/"):
+		return "", nil, fault.New(fault.InvalidArgument, "The slug %q names a folder", req.GetSlug()).Then("Pass it as folder, or add a file name")
+	}
+	file, result, err := s.createAt(ctx, name.NewPath(), raw)
+	if errors.Is(err, errTaken) {
+		err = fault.New(fault.AlreadyExists, "%s is taken, in this or another letter case", name).
+			Then("Choose another slug, or change that document with mdbot_update_document")
+	}
+	return file, result, err
+}
+
+func (s *Service) createByTitle(ctx context.Context, in, title string, raw []byte) (string, *mdbotv1.WriteResult, error) {
+	dir, err := s.parseFolder(in)
+	if err != nil {
+		return "", nil, err
+	}
+	if strings.HasPrefix(in, "/") && dir != "" && !s.folder.HasFolder(strings.Split(dir, "/")[0]) {
+		return "", nil, fault.New(fault.Forbidden, "%q looks like a path outside the library", in).
+			Then("Give a new folder without the leading /")
+	}
+	stem := slug.FromTitle(title)
+	if s.folder.IsVault() {
+		stem = slug.FromVaultTitle(title)
+	}
+	taken := s.folder.Taken(path.Clean(dir))
+	for number := 1; ; number++ {
+		name := stem + ".md"
+		if number > 1 {
+			name = stem + "-" + strconv.Itoa(number) + ".md"
+		}
+		if taken(name) {
+			continue
+		}
+		if file, result, err := s.createAt(ctx, path.Join(dir, name), raw); !errors.Is(err, errTaken) {
+			return file, result, err
+		}
+	}
+}
+
+func (s *Service) createAt(ctx context.Context, wanted string, raw []byte) (file string, result *mdbotv1.WriteResult, err error) {
+	if _, err := slug.Parse(string(slug.FromPath(wanted))); err != nil {
+		return "", nil, err
+	}
+	if file, err = s.folder.Locate(wanted); err != nil {
+		return "", nil, err
+	}
+	if err := s.checkUnprotected(file); err != nil {
+		return "", nil, err
+	}
+	if s.folder.Has(file) {
+		return "", nil, errTaken
+	}
+	err = s.locked(ctx, file, func(current *ledger.Text, row catalog.Document) (err error) {
+		if current != nil || s.folder.Taken(path.Dir(file))(path.Base(file)) {
+			return errTaken
+		}
+		// It takes over the history of a deleted document at this path, and nothing else.
+		if row, err = s.recordMissing(ctx, row); err != nil {
+			return err
+		}
+		row.BornAt, row.Mode = time.Now().UTC().Truncate(time.Microsecond), 0
+		result, err = s.store(ctx, file, nil, row, raw, "Created")
+		return err
+	})
+	return file, result, err
+}

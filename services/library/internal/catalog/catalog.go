@@ -1,0 +1,190 @@
+// Package catalog stores what the library knows of its files: their metadata, the order of their
+// versions, their last seen text, and the change log.
+package catalog
+
+import (
+	"context"
+	"io/fs"
+	"time"
+
+	"github.com/mdbot/mdbot/internal/fault"
+	"github.com/mdbot/mdbot/internal/slug"
+)
+
+// Store holds the catalogue of one library. Several processes may use one at once.
+type Store interface {
+	// Commit stores the whole batch or none of it, and fills in the ids of new documents and versions.
+	// Each entry that is not quiet takes the next place in the change log, which has no gaps.
+	Commit(ctx context.Context, batch Batch) error
+	// Head is the end of the change log.
+	Head(ctx context.Context) (Head, error)
+	// Changes returns, oldest first, the documents whose latest change lies after a place in the log.
+	// It stops once their sizes add up to maxBytes, or after maxCount.
+	Changes(ctx context.Context, after int64, maxCount int, maxBytes int64, withText bool) (Head, []Change, error)
+
+	// Documents returns those of the paths that are known, in any state.
+	Documents(ctx context.Context, paths ...string) (map[string]Document, error)
+	// Named returns the present documents that answer to a name, ignoring case: by path if any does,
+	// else by file name, else by title, else by alias.
+	Named(ctx context.Context, name string, limit int) ([]Document, error)
+	// Stamps visits every known path.
+	Stamps(ctx context.Context, visit func(path, stamp string, state State)) error
+	// Problems returns all of them, by path.
+	Problems(ctx context.Context) ([]Problem, error)
+
+	// List returns a page of the present documents that pass the filter, and how many pass.
+	List(ctx context.Context, filter Filter, order Order, page Page) ([]Document, int, error)
+	// Paths returns the paths of the present documents that pass the filter, sorted.
+	Paths(ctx context.Context, filter Filter) ([]string, error)
+	// Projects counts the present documents by project, sorted by name.
+	Projects(ctx context.Context, page Page) ([]Group, int, error)
+	// Tags counts the documents that pass the filter by tag, the most used first.
+	Tags(ctx context.Context, filter Filter, page Page) ([]Group, int, error)
+	// Size counts the present documents and their bytes.
+	Size(ctx context.Context) (documents int, bytes int64, err error)
+
+	// Text returns a document's packed text if it is still at that revision, else nil.
+	Text(ctx context.Context, documentID int64, revision string) ([]byte, error)
+	// Versions returns a page of a document's versions up to and including the one with the id
+	// newest (0: all), newest first, and how many there are.
+	Versions(ctx context.Context, documentID, newest int64, page Page) ([]Version, int, error)
+	// HadRevision reports whether any version of a document has that revision.
+	HadRevision(ctx context.Context, documentID int64, revision string) (bool, error)
+
+	// Check looks for damage and repairs it, which may start a new change log.
+	Check(ctx context.Context) error
+	Close() error
+}
+
+// State says whether a known path is a document now.
+type State string
+
+const (
+	// Present documents are listed and searched.
+	Present State = "present"
+	// Hidden ones are not, though nobody deleted them: they are ignored, oversized or being saved.
+	Hidden State = "hidden"
+	// Deleted ones have a deletion as their latest version.
+	Deleted State = "deleted"
+)
+
+// Document is one file as last seen.
+type Document struct {
+	ID        int64
+	Path      string
+	State     State
+	VersionID int64
+	// Archived says that the latest version is in the history folder, and not only in the catalogue.
+	Archived bool
+	Revision string
+	// Stamp is empty when the file must be read to know whether it changed.
+	Stamp      string
+	Mode       fs.FileMode
+	BornAt     time.Time
+	ModifiedAt time.Time
+	Content
+}
+
+// Slug is the document's public name.
+func (d *Document) Slug() slug.Slug { return slug.FromPath(d.Path) }
+
+// Content is what follows from a document's bytes, path and age.
+type Content struct {
+	Title          string
+	Project        string
+	Tags           []string
+	Aliases        []string
+	PropertiesJSON string
+	Warnings       []string
+	SizeBytes      int64
+	WordCount      int
+	CreatedAt      time.Time
+}
+
+// Version is one state in a document's history.
+type Version struct {
+	ID int64 `json:"id"`
+	// Revision names the text. For a deletion, it names the text that was deleted.
+	Revision  string    `json:"revision"`
+	Deleted   bool      `json:"deleted,omitempty"`
+	Author    string    `json:"author"`
+	Summary   string    `json:"summary,omitempty"`
+	WordCount int       `json:"word_count"`
+	Time      time.Time `json:"time"`
+}
+
+// Entry is the new state of one document.
+type Entry struct {
+	Document
+	// Packed replaces the last seen text, unless it is nil.
+	Packed []byte
+	// Versions are appended to the history. One that has an id keeps it.
+	Versions []Version
+	// Quiet entries change only the bookkeeping of a known document: its stamp, mode and Archived.
+	Quiet bool
+}
+
+// Problem is a file or folder that the library had to skip.
+type Problem struct {
+	Path   string
+	Code   fault.Code
+	Reason string
+	// Stamp, unless empty, is that of a file whose problem lasts until the file changes.
+	Stamp string
+}
+
+// Batch is the content of one commit.
+type Batch struct {
+	Entries []*Entry
+	// Problems are added or replaced, after those at the Solved paths and of the entries are removed.
+	Problems []Problem
+	Solved   []string
+	// FolderIdentity replaces the stored one, unless it is empty.
+	FolderIdentity string
+}
+
+// Head is the state of the change log.
+type Head struct {
+	LogID          string
+	Seq            int64
+	FolderIdentity string
+}
+
+// Change is a document with its latest place in the log.
+type Change struct {
+	Seq int64
+	Document
+	Packed []byte
+}
+
+// Filter selects documents. Every part ignores case, and an empty one selects all.
+type Filter struct {
+	Project string
+	// Tags must all be there; "a" also matches "a/b".
+	Tags []string
+	// Folder holds the document at any depth.
+	Folder string
+	// Words must all occur in the path, the title or an alias.
+	Words []string
+}
+
+// Order sorts a list.
+type Order int
+
+// Times sort newest first, names from A to Z.
+const (
+	ByModification Order = iota
+	ByCreation
+	ByTitle
+	ByPath
+)
+
+// Page selects part of a list.
+type Page struct{ Limit, Offset int }
+
+// Group counts the documents of a project or tag.
+type Group struct {
+	Name         string
+	Count        int
+	LastModified time.Time
+}

@@ -1,0 +1,140 @@
+package catalog
+
+import (
+	"context"
+	"database/sql"
+	"slices"
+
+	"github.com/mdbot/mdbot/internal/slug"
+)
+
+func (s sqlStore) Commit(ctx context.Context, batch Batch) error {
+	// The entries get their ids only once the transaction holds.
+	var drafts []*Entry
+	err := s.Write(ctx, func(tx *sql.Tx) error {
+		drafts = drafts[:0]
+		for _, entry := range batch.Entries {
+			draft := *entry
+			draft.Versions = slices.Clone(entry.Versions)
+			drafts = append(drafts, &draft)
+		}
+		attempt := batch
+		attempt.Entries = drafts
+		return commit(ctx, tx, attempt)
+	})
+	if err != nil {
+		return err
+	}
+	for i, draft := range drafts {
+		*batch.Entries[i] = *draft
+	}
+	return nil
+}
+
+// committer prepares each statement once, and keeps the first error so that the steps read plainly.
+type committer struct {
+	ctx        context.Context
+	tx         *sql.Tx
+	statements map[string]*sql.Stmt
+	err        error
+
+	head, lastDocument, lastVersion int64
+}
+
+func commit(ctx context.Context, tx *sql.Tx, batch Batch) error {
+	c := &committer{ctx: ctx, tx: tx, statements: map[string]*sql.Stmt{}}
+	c.err = tx.QueryRowContext(ctx, "UPDATE log SET head = head RETURNING head, last_document_id, last_version_id").
+		Scan(&c.head, &c.lastDocument, &c.lastVersion)
+	// A transaction ends with its context. Leaving it out of each statement saves a goroutine apiece.
+	c.ctx = context.WithoutCancel(ctx)
+	for _, entry := range batch.Entries {
+		c.exec("DELETE FROM problems WHERE path = $1", entry.Path)
+		if entry.Quiet {
+			c.exec("UPDATE documents SET stamp = $1, mode = $2, archived = $3 WHERE path = $4 AND revision = $5",
+				entry.Stamp, int64(entry.Mode), entry.Archived, entry.Path, entry.Revision)
+		} else {
+			c.put(entry)
+		}
+	}
+	for _, path := range batch.Solved {
+		c.exec("DELETE FROM problems WHERE path = $1", path)
+	}
+	for _, p := range batch.Problems {
+		c.exec("DELETE FROM problems WHERE path = $1", p.Path)
+		c.exec("INSERT INTO problems VALUES ($1, $2, $3, $4)", p.Path, string(p.Code), p.Reason, p.Stamp)
+	}
+	if batch.FolderIdentity != "" {
+		c.exec("UPDATE log SET folder_identity = $1", batch.FolderIdentity)
+	}
+	c.exec("UPDATE log SET head = $1, last_document_id = $2, last_version_id = $3", c.head, c.lastDocument, c.lastVersion)
+	return c.err
+}
+
+func (c *committer) prepared(query string) *sql.Stmt {
+	if c.statements[query] == nil && c.err == nil {
+		c.statements[query], c.err = c.tx.PrepareContext(c.ctx, query)
+	}
+	return c.statements[query]
+}
+
+func (c *committer) exec(query string, args ...any) {
+	if statement := c.prepared(query); c.err == nil {
+		_, c.err = statement.ExecContext(c.ctx, args...)
+	}
+}
+
+func (c *committer) put(e *Entry) {
+	// The path decides, since the entry's id may come from a catalogue that was replaced meanwhile.
+	if statement := c.prepared("SELECT coalesce(max(id), 0) FROM documents WHERE path = $1"); c.err == nil {
+		c.err = statement.QueryRowContext(c.ctx, e.Path).Scan(&e.ID)
+	}
+	if e.ID == 0 {
+		c.lastDocument++
+		e.ID = c.lastDocument
+	} else {
+		c.exec("DELETE FROM documents WHERE id = $1", e.ID)
+		c.exec("DELETE FROM tags WHERE document_id = $1", e.ID)
+		c.exec("DELETE FROM names WHERE document_id = $1", e.ID)
+		if e.Packed != nil || e.State == Deleted {
+			c.exec("DELETE FROM texts WHERE document_id = $1", e.ID)
+		}
+	}
+	for i := range e.Versions {
+		c.putVersion(e, &e.Versions[i])
+	}
+	c.head++
+	c.exec("INSERT INTO changes VALUES ($1, $2)", c.head, e.ID)
+	c.exec(`INSERT INTO documents (id, path, state, seq, version_id, archived, revision, stamp, mode, born_at,
+			modified_at, created_at, size_bytes, word_count, path_key, title, title_key, project, project_key,
+			tags, aliases, warnings, properties)
+		VALUES ($1, $2, $3, $4, $5, $6, $7, $8, $9, $10, $11, $12, $13, $14, $15, $16, $17, $18, $19, $20, $21, $22, $23)`,
+		e.ID, e.Path, string(e.State), c.head, e.VersionID, e.Archived, e.Revision, e.Stamp, int64(e.Mode), e.BornAt.UnixMicro(),
+		e.ModifiedAt.UnixMicro(), e.CreatedAt.UnixMicro(), e.SizeBytes, e.WordCount, slug.Fold(e.Path), e.Title, slug.Fold(e.Title),
+		e.Project, slug.Fold(e.Project), jsonList(e.Tags).text(), jsonList(e.Aliases).text(), jsonList(e.Warnings).text(), e.PropertiesJSON)
+	if e.Packed != nil {
+		c.exec("INSERT INTO texts VALUES ($1, $2)", e.ID, e.Packed)
+	}
+	if e.State == Present {
+		c.putLookups(e)
+	}
+}
+
+func (c *committer) putVersion(e *Entry, v *Version) {
+	if v.ID == 0 {
+		v.ID = c.lastVersion + 1
+	}
+	c.lastVersion = max(c.lastVersion, v.ID)
+	e.VersionID = v.ID
+	c.exec("INSERT INTO versions VALUES ($1, $2, $3, $4, $5, $6, $7, $8)",
+		v.ID, e.ID, v.Revision, v.Deleted, v.Author, v.Summary, v.WordCount, v.Time.UnixMicro())
+}
+
+func (c *committer) putLookups(e *Entry) {
+	for _, tag := range e.Tags {
+		c.exec("INSERT INTO tags VALUES ($1, $2, $3) ON CONFLICT DO NOTHING", e.ID, slug.Fold(tag), tag)
+	}
+	const aliasPreference = 3
+	for i, name := range append([]string{string(e.Slug()), slug.Stem(e.Path), e.Title}, e.Aliases...) {
+		c.exec("INSERT INTO names VALUES ($1, $2, $3) ON CONFLICT DO NOTHING", e.ID, slug.Fold(name), min(i, aliasPreference))
+	}
+}

@@ -1,0 +1,98 @@
+package catalog
+
+import (
+	"context"
+	"database/sql"
+	"errors"
+	"slices"
+	"strings"
+
+	"github.com/mdbot/mdbot/internal/slug"
+	"github.com/mdbot/mdbot/internal/sqldb"
+)
+
+func (s sqlStore) Documents(ctx context.Context, paths ...string) (map[string]Document, error) {
+	return read(ctx, s, func(tx *sql.Tx) (map[string]Document, error) {
+		known := make(map[string]Document, len(paths))
+		for chunk := range slices.Chunk(paths, 200) {
+			var args arguments
+			marks := make([]string, len(chunk))
+			for i, path := range chunk {
+				marks[i] = args.add(path)
+			}
+			documents, err := sqldb.Collect(ctx, tx, scanDocument,
+				"SELECT "+documentColumns+" FROM documents d WHERE path IN ("+strings.Join(marks, ", ")+")", args.values...)
+			if err != nil {
+				return nil, err
+			}
+			for _, document := range documents {
+				known[document.Path] = document
+			}
+		}
+		return known, nil
+	})
+}
+
+func (s sqlStore) Named(ctx context.Context, name string, limit int) ([]Document, error) {
+	return read(ctx, s, func(tx *sql.Tx) ([]Document, error) {
+		return sqldb.Collect(ctx, tx, scanDocument, "SELECT "+documentColumns+`
+			FROM names n JOIN documents d ON d.id = n.document_id
+			WHERE n.name_key = $1 AND n.preference = (SELECT min(preference) FROM names WHERE name_key = $1)
+			ORDER BY d.path LIMIT $2`, slug.Fold(name), limit)
+	})
+}
+
+func (s sqlStore) Stamps(ctx context.Context, visit func(path, stamp string, state State)) error {
+	return s.Read(ctx, func(tx *sql.Tx) error {
+		_, err := sqldb.Collect(context.WithoutCancel(ctx), tx, func(rows *sql.Rows) (nothing struct{}, err error) {
+			var path, stamp, state string
+			if err = rows.Scan(&path, &stamp, &state); err == nil {
+				visit(path, stamp, State(state))
+			}
+			return nothing, err
+		}, "SELECT path, stamp, state FROM documents")
+		return err
+	})
+}
+
+func (s sqlStore) Problems(ctx context.Context) ([]Problem, error) {
+	return read(ctx, s, func(tx *sql.Tx) ([]Problem, error) {
+		return sqldb.Collect(ctx, tx, func(rows *sql.Rows) (p Problem, err error) {
+			err = rows.Scan(&p.Path, &p.Code, &p.Reason, &p.Stamp)
+			return p, err
+		}, "SELECT path, code, reason, stamp FROM problems ORDER BY path")
+	})
+}
+
+func (s sqlStore) Text(ctx context.Context, documentID int64, revision string) ([]byte, error) {
+	return read(ctx, s, func(tx *sql.Tx) ([]byte, error) { return packedText(ctx, tx, documentID, revision) })
+}
+
+func packedText(ctx context.Context, tx *sql.Tx, documentID int64, revision string) (packed []byte, err error) {
+	err = tx.QueryRowContext(ctx, `SELECT packed FROM texts JOIN documents d ON d.id = document_id
+		WHERE document_id = $1 AND d.revision = $2`, documentID, revision).Scan(&packed)
+	if errors.Is(err, sql.ErrNoRows) {
+		return nil, nil
+	}
+	return packed, err
+}
+
+func (s sqlStore) Versions(ctx context.Context, documentID, newest int64, page Page) ([]Version, int, error) {
+	var args arguments
+	from := " FROM versions WHERE document_id = " + args.add(documentID)
+	if newest > 0 {
+		from += " AND id <= " + args.add(newest)
+	}
+	return paged(ctx, s, func(rows *sql.Rows) (v Version, err error) {
+		err = rows.Scan(&v.ID, &v.Revision, &v.Deleted, &v.Author, &v.Summary, &v.WordCount, (*micros)(&v.Time))
+		return v, err
+	}, listQuery{"id, revision, deleted, author, summary, word_count, made_at", from, "id DESC", args.values}, page)
+}
+
+func (s sqlStore) HadRevision(ctx context.Context, documentID int64, revision string) (bool, error) {
+	return read(ctx, s, func(tx *sql.Tx) (had bool, err error) {
+		err = tx.QueryRowContext(ctx, "SELECT EXISTS (SELECT 1 FROM versions WHERE document_id = $1 AND revision = $2)",
+			documentID, revision).Scan(&had)
+		return had, err
+	})
+}

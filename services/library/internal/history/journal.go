@@ -1,0 +1,98 @@
+package history
+
+import (
+	"bufio"
+	"bytes"
+	"cmp"
+	"encoding/json"
+	"errors"
+	"io/fs"
+	"maps"
+	"os"
+	"path/filepath"
+	"slices"
+	"time"
+
+	"github.com/mdbot/mdbot/services/library/internal/catalog"
+)
+
+// Record is one line of the journal: a version whose snapshot is in the archive.
+type Record struct {
+	Path string `json:"path"`
+	catalog.Version
+	BornAt time.Time   `json:"born_at"`
+	Mode   fs.FileMode `json:"mode"`
+}
+
+func (a *Archive) journal() string { return filepath.Join(a.dir, "versions.jsonl") }
+
+// Append adds records in one write, so that those of several processes do not mix.
+func (a *Archive) Append(records []Record) error {
+	if len(records) == 0 {
+		return nil
+	}
+	// Line ends come first, so that a write cut short by a full disk spoils no later one.
+	var lines bytes.Buffer
+	for _, record := range records {
+		line, err := json.Marshal(record)
+		if err != nil {
+			return err
+		}
+		lines.WriteByte('\n')
+		lines.Write(line)
+	}
+	file, err := os.OpenFile(a.journal(), os.O_WRONLY|os.O_APPEND|os.O_CREATE, 0o600)
+	if err != nil {
+		return err
+	}
+	_, err = file.Write(lines.Bytes())
+	return errors.Join(err, file.Close())
+}
+
+// Recover returns the journal as entries for a new catalogue. The documents are hidden until a scan
+// has seen their files.
+func (a *Archive) Recover() ([]*catalog.Entry, error) {
+	records, err := a.records()
+	if err != nil {
+		return nil, err
+	}
+	var entries []*catalog.Entry
+	byPath := map[string]*catalog.Entry{}
+	for _, record := range records {
+		entry := byPath[record.Path]
+		if entry == nil {
+			entry = &catalog.Entry{}
+			byPath[record.Path], entries = entry, append(entries, entry)
+		}
+		entry.Versions = append(entry.Versions, record.Version)
+		entry.Document = catalog.Document{
+			Path: record.Path, State: catalog.Hidden, Archived: true,
+			Revision: record.Revision, Mode: record.Mode, BornAt: record.BornAt,
+		}
+		if record.Deleted {
+			entry.State = catalog.Deleted
+		}
+	}
+	return entries, nil
+}
+
+// records returns the sound lines of the journal, oldest version first.
+func (a *Archive) records() ([]Record, error) {
+	file, err := os.Open(a.journal())
+	if os.IsNotExist(err) {
+		return nil, nil
+	} else if err != nil {
+		return nil, err
+	}
+	defer file.Close()
+	byID := map[int64]Record{}
+	lines := bufio.NewScanner(file)
+	lines.Buffer(nil, 1<<30)
+	for lines.Scan() {
+		var record Record
+		if json.Unmarshal(lines.Bytes(), &record) == nil && record.ID > 0 && IsRevision(record.Revision) {
+			byID[record.ID] = record
+		}
+	}
+	return slices.SortedFunc(maps.Values(byID), func(a, b Record) int { return cmp.Compare(a.ID, b.ID) }), lines.Err()
+}

@@ -1,0 +1,67 @@
+package ledger
+
+import (
+	"context"
+	"slices"
+	"time"
+
+	"github.com/mdbot/mdbot/internal/filestat"
+	"github.com/mdbot/mdbot/services/library/internal/catalog"
+	"github.com/mdbot/mdbot/services/library/internal/folder"
+)
+
+// StageFound prepares to record a text as it was read from disk. It returns nil if the catalogue
+// knows all of that already.
+func (l *Ledger) StageFound(ctx context.Context, known catalog.Document, text *Text) (*Change, error) {
+	note := Note{Author: External}
+	if known.ID == 0 {
+		note.Summary = "First seen"
+	}
+	change := &Change{Entry: catalog.Entry{Document: known}}
+	if !text.IsKnownAs(known) || text.described {
+		var err error
+		if change, err = l.Stage(ctx, known, text, note); err != nil {
+			return nil, err
+		}
+	}
+	change.Describes(text.File)
+	if known.ID == 0 {
+		change.Versions[0].Time = change.ModifiedAt
+	}
+	change.Quiet = text.IsKnownAs(known) && change.ModifiedAt.Equal(known.ModifiedAt) && sameContent(change.Content, known.Content)
+	if change.Quiet && change.Stamp == known.Stamp {
+		return nil, nil
+	}
+	return change, nil
+}
+
+// Describes notes the file that holds the change's text.
+func (c *Change) Describes(file folder.File) {
+	c.Mode = file.Info.Mode().Perm()
+	c.ModifiedAt = asStored(file.Info.ModTime())
+	c.Stamp = ""
+	if file.Settled {
+		c.Stamp = filestat.Stamp(file.Info)
+	}
+}
+
+// Unrecorded describes a text without the catalogue's help.
+func (l *Ledger) Unrecorded(text *Text, bornAt time.Time) catalog.Document {
+	if bornAt.IsZero() {
+		bornAt = text.age(l.Folder)
+	}
+	document := catalog.Document{Path: text.Path, Revision: text.Revision, Content: text.content(bornAt)}
+	if text.Info != nil {
+		document.ModifiedAt = asStored(text.Info.ModTime())
+	}
+	return document
+}
+
+func sameContent(a, b catalog.Content) bool {
+	return a.Title == b.Title && a.Project == b.Project && a.PropertiesJSON == b.PropertiesJSON &&
+		a.WordCount == b.WordCount && a.CreatedAt.Equal(b.CreatedAt) &&
+		slices.Equal(a.Tags, b.Tags) && slices.Equal(a.Aliases, b.Aliases) && slices.Equal(a.Warnings, b.Warnings)
+}
+
+// asStored drops what the catalogue cannot hold, so that a time compares equal to its stored self.
+func asStored(t time.Time) time.Time { return time.UnixMicro(t.UnixMicro()).UTC() }

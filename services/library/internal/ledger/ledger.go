@@ -1,0 +1,142 @@
+// Package ledger turns what happened to files into catalogue rows, versions and changes. Writes by
+// agents and edits found on disk take the same road.
+package ledger
+
+import (
+	"context"
+	"log/slog"
+	"time"
+
+	"github.com/mdbot/mdbot/internal/events"
+	"github.com/mdbot/mdbot/services/library/internal/catalog"
+	"github.com/mdbot/mdbot/services/library/internal/folder"
+	"github.com/mdbot/mdbot/services/library/internal/history"
+)
+
+// External is the author of every change that MD Bot did not make.
+const External = "external"
+
+// Ledger records the changes of one library. Hold the lock of a path from reading its row until Commit.
+type Ledger struct {
+	Folder   *folder.Folder
+	Catalog  catalog.Store
+	Archive  *history.Archive
+	Wakeups  events.Bus
+	LocksDir string
+}
+
+// Note says who made a change, and why.
+type Note struct{ Author, Summary string }
+
+// Change is a staged entry: the snapshots that it needs are on disk already.
+type Change struct {
+	catalog.Entry
+	// superseded is the version before this one, if it has only now entered the archive.
+	superseded []history.Record
+}
+
+// Stage prepares to record that a document, last known as known (zero if new), now holds a text.
+// The first text of a document that was only found stays in the catalogue alone until it is replaced,
+// which spares a first scan a durable file for each document.
+func (l *Ledger) Stage(ctx context.Context, known catalog.Document, text *Text, note Note) (*Change, error) {
+	change := &Change{Entry: catalog.Entry{Document: known, Packed: text.packed()}}
+	change.State, change.Path, change.Revision = catalog.Present, text.Path, text.Revision
+	if known.ID == 0 || known.State == catalog.Deleted && known.Revision != text.Revision && note.Author == External {
+		change.BornAt = text.age(l.Folder)
+	}
+	change.Content = text.content(change.BornAt)
+	if known.Revision == text.Revision && known.State != catalog.Deleted {
+		return change, nil
+	}
+	change.Versions = []catalog.Version{{
+		Revision: text.Revision, Author: note.Author, Summary: note.Summary, WordCount: change.WordCount, Time: time.Now().UTC(),
+	}}
+	if known.ID == 0 && note.Author == External {
+		return change, nil
+	}
+	change.Archived = true
+	if err := l.archiveLatest(ctx, known, change); err != nil {
+		return nil, err
+	}
+	return change, l.Archive.Put(text.Revision, change.Packed)
+}
+
+// StageDeletion prepares to record that a document is gone.
+func (l *Ledger) StageDeletion(ctx context.Context, known catalog.Document, note Note) (*Change, error) {
+	change := &Change{Entry: catalog.Entry{Document: known}}
+	change.State, change.Stamp, change.Archived = catalog.Deleted, "", true
+	change.Versions = []catalog.Version{{
+		Revision: known.Revision, Deleted: true, Author: note.Author, Summary: note.Summary, Time: time.Now().UTC(),
+	}}
+	return change, l.archiveLatest(ctx, known, change)
+}
+
+// Hide takes a document out of lists and search, and leaves its history alone.
+func Hide(known catalog.Document) *Change {
+	known.State, known.Stamp = catalog.Hidden, ""
+	return &Change{Entry: catalog.Entry{Document: known}}
+}
+
+func (l *Ledger) archiveLatest(ctx context.Context, known catalog.Document, change *Change) error {
+	if known.ID == 0 || known.Archived {
+		return nil
+	}
+	packed, err := l.Catalog.Text(ctx, known.ID, known.Revision)
+	if err != nil || packed == nil {
+		return err
+	}
+	latest, _, err := l.Catalog.Versions(ctx, known.ID, 0, catalog.Page{Limit: 1})
+	if err != nil {
+		return err
+	}
+	change.superseded = records(known, latest)
+	return l.Archive.Put(known.Revision, packed)
+}
+
+// Commit records staged changes, with whatever else the batch holds, and wakes the followers.
+func (l *Ledger) Commit(ctx context.Context, batch catalog.Batch, changes ...*Change) error {
+	for _, change := range changes {
+		batch.Entries = append(batch.Entries, &change.Entry)
+	}
+	if len(batch.Entries)+len(batch.Problems)+len(batch.Solved) == 0 && batch.FolderIdentity == "" {
+		return nil
+	}
+	if err := l.Catalog.Commit(ctx, batch); err != nil {
+		return err
+	}
+	var journal []history.Record
+	logged := false
+	for _, change := range changes {
+		logged = logged || !change.Quiet
+		if change.Archived {
+			journal = append(append(journal, change.superseded...), records(change.Document, change.Versions)...)
+		}
+	}
+	if err := l.Archive.Append(journal); err != nil {
+		slog.Warn("the history's journal lacks a version that the catalogue has", "cause", err)
+	}
+	if logged {
+		l.Wakeups.Publish()
+	}
+	return nil
+}
+
+// Bytes returns what a document held at one of its revisions.
+func (l *Ledger) Bytes(ctx context.Context, document catalog.Document, revision string) ([]byte, error) {
+	packed, err := l.Catalog.Text(ctx, document.ID, revision)
+	if err != nil {
+		return nil, err
+	}
+	if raw, err := history.Unpack(packed, document.SizeBytes); err == nil {
+		return raw, nil
+	}
+	return l.Archive.Get(revision)
+}
+
+func records(document catalog.Document, versions []catalog.Version) []history.Record {
+	var all []history.Record
+	for _, version := range versions {
+		all = append(all, history.Record{Path: document.Path, Version: version, BornAt: document.BornAt, Mode: document.Mode})
+	}
+	return all
+}

@@ -1,0 +1,48 @@
+package ledger
+
+import (
+	"context"
+	"fmt"
+	"hash/crc32"
+	"path/filepath"
+	"slices"
+	"time"
+
+	"github.com/mdbot/mdbot/internal/fault"
+	"github.com/mdbot/mdbot/internal/filelock"
+	"github.com/mdbot/mdbot/internal/slug"
+)
+
+const (
+	// Paths share a fixed set of lock files. Every release must map a path to the same one.
+	lockFiles   = 32
+	lockTimeout = 30 * time.Second
+)
+
+// Lock excludes every other writer of the paths, in any letter case, in this process and in others.
+// Locks are taken in one order, so holders of several cannot deadlock.
+func (l *Ledger) Lock(ctx context.Context, paths ...string) (unlock func(), err error) {
+	ctx, cancel := context.WithTimeout(ctx, lockTimeout)
+	defer cancel()
+	numbers := make([]uint32, len(paths))
+	for i, path := range paths {
+		numbers[i] = crc32.ChecksumIEEE([]byte(slug.Fold(path))) % lockFiles
+	}
+	slices.Sort(numbers)
+	var releases []func()
+	unlock = func() {
+		for _, release := range releases {
+			release()
+		}
+	}
+	for _, number := range slices.Compact(numbers) {
+		release, err := filelock.Acquire(ctx, filepath.Join(l.LocksDir, fmt.Sprintf("document-%02d", number)))
+		if err != nil {
+			unlock()
+			return nil, fault.New(fault.Unavailable, "The document could not be locked (%v)", err).
+				Then("Try again; if it persists, check that MDBOT_HOME is writable and that no mdbot process is stuck")
+		}
+		releases = append(releases, release)
+	}
+	return unlock, nil
+}

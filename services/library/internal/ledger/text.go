@@ -1,0 +1,136 @@
+package ledger
+
+import (
+	"cmp"
+	"encoding/json"
+	"slices"
+	"strings"
+	"time"
+
+	"golang.org/x/text/unicode/norm"
+
+	"github.com/mdbot/mdbot/internal/fault"
+	"github.com/mdbot/mdbot/internal/filestat"
+	"github.com/mdbot/mdbot/internal/markdown"
+	"github.com/mdbot/mdbot/internal/slug"
+	"github.com/mdbot/mdbot/services/library/internal/catalog"
+	"github.com/mdbot/mdbot/services/library/internal/folder"
+	"github.com/mdbot/mdbot/services/library/internal/history"
+)
+
+// Text is the bytes of a document, decoded. What is costly to derive from them is derived once.
+// Its Info is nil unless the bytes were read from the folder.
+type Text struct {
+	folder.File
+	Revision string
+	Encoding markdown.Encoding
+	Markdown *markdown.Document
+
+	described   bool
+	description catalog.Content
+	compressed  []byte
+}
+
+// Decode fails with not_text for a binary file.
+func Decode(file folder.File) (*Text, error) {
+	decoded, encoding, err := markdown.Decode(file.Raw)
+	if err != nil {
+		failure := fault.From(err)
+		return nil, fault.New(failure.Code, "%s: %s", file.Path, failure.Cause).Then("%s", failure.Next)
+	}
+	return &Text{File: file, Revision: history.Revision(file.Raw), Encoding: encoding, Markdown: markdown.Parse(decoded)}, nil
+}
+
+// Read returns the text of a document in the folder.
+func (l *Ledger) Read(path string) (*Text, error) {
+	file, err := l.Folder.Read(path)
+	if err != nil {
+		return nil, err
+	}
+	return Decode(file)
+}
+
+// IsKnownAs reports whether the row lists this very text.
+func (t *Text) IsKnownAs(row catalog.Document) bool {
+	return row.State == catalog.Present && row.Revision == t.Revision
+}
+
+// Digest does the costly part of staging, which needs no lock, and then lets go of the bytes.
+func (t *Text) Digest() {
+	t.content(time.Time{})
+	t.packed()
+	t.Raw, t.Markdown = nil, nil
+}
+
+func (t *Text) packed() []byte {
+	if t.compressed == nil {
+		t.compressed = history.Pack(t.Raw)
+	}
+	return t.compressed
+}
+
+func (t *Text) age(in *folder.Folder) time.Time {
+	if t.Info == nil {
+		return asStored(time.Now())
+	}
+	return asStored(filestat.Age(in.Absolute(t.Path), t.Info))
+}
+
+func (t *Text) content(bornAt time.Time) catalog.Content {
+	if !t.described {
+		t.description, t.described = t.describe(), true
+	}
+	content := t.description
+	if content.CreatedAt.IsZero() {
+		content.CreatedAt = bornAt
+	}
+	return content
+}
+
+func (t *Text) describe() catalog.Content {
+	metadata := t.Markdown.Metadata()
+	topFolder, _, nested := strings.Cut(t.Path, "/")
+	if !nested {
+		topFolder = ""
+	}
+	content := catalog.Content{
+		Title:     Label(cmp.Or(metadata.Title, norm.NFC.String(slug.Stem(t.Path)))),
+		Project:   Label(cmp.Or(metadata.Project, norm.NFC.String(topFolder))),
+		Tags:      labels(metadata.Tags),
+		Aliases:   labels(metadata.Aliases),
+		Warnings:  labels(metadata.Warnings),
+		SizeBytes: int64(len(t.Raw)),
+		WordCount: metadata.WordCount,
+	}
+	if !metadata.Created.IsZero() {
+		content.CreatedAt = asStored(metadata.Created)
+	}
+	if len(metadata.Properties) > 0 {
+		encoded, _ := json.Marshal(metadata.Properties) // the parser gives only what JSON holds
+		content.PropertiesJSON = string(encoded)
+	}
+	if t.Encoding == markdown.Windows1252 {
+		content.Warnings = append(content.Warnings,
+			"The file is not UTF-8. It was read as Windows-1252, and cannot be edited until it is saved as UTF-8.")
+	}
+	return content
+}
+
+const maxLabelBytes = 1024
+
+// Label bounds a title, tag or other string that lists repeat. It makes a copy, which does not keep the
+// whole text in memory.
+func Label(s string) string {
+	if len(s) > maxLabelBytes {
+		return strings.ToValidUTF8(s[:maxLabelBytes], "") + "…"
+	}
+	return strings.Clone(strings.ToValidUTF8(s, "\uFFFD"))
+}
+
+func labels(all []string) []string {
+	all = slices.Clone(all)
+	for i, s := range all {
+		all[i] = Label(s)
+	}
+	return all
+}

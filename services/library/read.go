@@ -1,0 +1,159 @@
+package library
+
+import (
+	"cmp"
+	"context"
+	"errors"
+	"slices"
+	"strings"
+	"time"
+	"unicode/utf8"
+
+	"github.com/mdbot/mdbot/internal/fault"
+	"github.com/mdbot/mdbot/internal/markdown"
+	mdbotv1 "github.com/mdbot/mdbot/proto/mdbot/v1"
+	"github.com/mdbot/mdbot/services/library/internal/catalog"
+	"github.com/mdbot/mdbot/services/library/internal/folder"
+	"github.com/mdbot/mdbot/services/library/internal/ledger"
+)
+
+const (
+	byteOrderMark = "\uFEFF"
+	// How long a read lets its bookkeeping take before it answers from the file alone.
+	bookkeepingTimeout = 2 * time.Second
+)
+
+// GetDocument reads the file itself, so it sees any edit at once and needs no scan.
+func (s *Service) GetDocument(ctx context.Context, req *mdbotv1.GetDocumentRequest) (*mdbotv1.GetDocumentResponse, error) {
+	path, anchor, err := s.resolveToRead(ctx, req.GetSlug(), req.GetVersionId() != "")
+	if err != nil {
+		return nil, err
+	}
+	var text *ledger.Text
+	var row catalog.Document
+	if req.GetVersionId() == "" {
+		text, row, err = s.readCurrent(ctx, path)
+	} else {
+		text, row, err = s.readVersion(ctx, path, req.GetVersionId())
+	}
+	if err != nil {
+		return nil, err
+	}
+	document := text.Markdown
+	wanted, err := selectRange(document, cmp.Or(req.GetSection(), anchor), req)
+	if err != nil {
+		return nil, err
+	}
+	reply := &mdbotv1.GetDocumentResponse{Document: documentInfo(row), FirstLine: int32(document.LineAt(wanted.Start)), Warnings: row.Warnings}
+	end := wanted.End
+	if limit := int(req.GetMaxBytes()); limit > 0 && wanted.End-wanted.Start > limit {
+		end = document.Cut(wanted, limit)
+		reply.Remainder = &mdbotv1.Remainder{
+			StartLine:  int32(document.LineAt(end)),
+			LineOffset: int32(end - strings.LastIndexAny(document.Text[:end], "\r\n") - 1),
+			EndLine:    int32(document.LineAt(wanted.End - 1)),
+			SizeBytes:  int64(wanted.End - end),
+		}
+	}
+	reply.Markdown = document.Text[wanted.Start:end]
+	isPlainRead := anchor == "" && req.GetSection() == "" && req.GetStartLine()+req.GetEndLine()+req.GetLineOffset() == 0 && !req.GetOmitFrontMatter()
+	if isPlainRead && text.Encoding == markdown.UTF8BOM {
+		reply.Markdown = byteOrderMark + reply.Markdown // the whole file reads back byte for byte
+	}
+	return reply, nil
+}
+
+// selectRange narrows the document by section, by lines, or by both.
+func selectRange(document *markdown.Document, section string, req *mdbotv1.GetDocumentRequest) (markdown.Range, error) {
+	wanted := markdown.Range{End: len(document.Text)}
+	var err error
+	if section != "" {
+		if wanted, err = document.Section(section); err != nil {
+			return wanted, err
+		}
+	} else if req.GetOmitFrontMatter() && req.GetStartLine() == 0 {
+		wanted.Start = document.BodyStart()
+	}
+	if req.GetStartLine() > 0 || req.GetEndLine() > 0 {
+		lines, err := document.Lines(int(req.GetStartLine()), int(req.GetEndLine()))
+		if err != nil {
+			return wanted, err
+		}
+		if section != "" && (lines.Start >= wanted.End || lines.End <= wanted.Start) {
+			return wanted, fault.New(fault.InvalidArgument, "The section spans lines %d to %d, and the lines asked for lie outside it",
+				document.LineAt(wanted.Start), document.LineAt(wanted.End-1)).Then("Count lines from the top of the file, or leave out section")
+		}
+		wanted = markdown.Range{Start: min(max(wanted.Start, lines.Start), lines.End), End: min(wanted.End, lines.End)}
+	}
+	if skip := int(req.GetLineOffset()); skip > 0 {
+		if wanted.Start += skip; wanted.Start >= wanted.End || !utf8.RuneStart(document.Text[wanted.Start]) {
+			return wanted, fault.New(fault.InvalidArgument, "line_offset %d is not the start of a character on that line", skip).
+				Then("Use the value that the cut read gave, or leave it out")
+		}
+	}
+	return wanted, nil
+}
+
+// readCurrent records a text that is new to us, so that its revision can be the base of a later merge.
+// A read never fails for want of the catalogue.
+func (s *Service) readCurrent(ctx context.Context, path string) (*ledger.Text, catalog.Document, error) {
+	text, err := s.ledger.Read(path)
+	if errors.Is(err, folder.ErrMissing) {
+		err = s.notFound(ctx, path)
+	}
+	if err != nil {
+		return nil, catalog.Document{}, err
+	}
+	row, err := s.row(ctx, path)
+	if err == nil && text.IsKnownAs(row) {
+		row.ModifiedAt = text.Info.ModTime()
+		return text, row, nil
+	}
+	if err == nil {
+		bounded, cancel := context.WithTimeout(ctx, bookkeepingTimeout)
+		defer cancel()
+		err = s.locked(bounded, path, func(current *ledger.Text, recorded catalog.Document) error {
+			text, row = cmp.Or(current, text), recorded
+			return nil
+		})
+	}
+	if !text.IsKnownAs(row) {
+		row = s.ledger.Unrecorded(text, row.BornAt)
+	}
+	if err != nil {
+		row.Warnings = append(slices.Clip(row.Warnings), "This text could not be recorded in the history. "+fault.From(err).Error())
+	}
+	return text, row, nil
+}
+
+func (s *Service) row(ctx context.Context, path string) (catalog.Document, error) {
+	rows, err := s.catalog.Documents(ctx, path)
+	return rows[path], err
+}
+
+// ListSections returns a page of a document's outline.
+func (s *Service) ListSections(ctx context.Context, req *mdbotv1.ListSectionsRequest) (*mdbotv1.ListSectionsResponse, error) {
+	path, _, err := s.resolveToRead(ctx, req.GetSlug(), false)
+	if err != nil {
+		return nil, err
+	}
+	text, row, err := s.readCurrent(ctx, path)
+	if err != nil {
+		return nil, err
+	}
+	reply := &mdbotv1.ListSectionsResponse{Document: documentInfo(row), HasFrontMatter: text.Markdown.BodyStart() > 0, Warnings: row.Warnings}
+	page := req.GetPage()
+	for _, heading := range text.Markdown.Headings() {
+		if heading.Level > int(req.GetMaxLevel()) {
+			reply.Deeper++
+			continue
+		}
+		if reply.Total++; reply.Total > page.GetOffset() && len(reply.Sections) < int(page.GetLimit()) {
+			reply.Sections = append(reply.Sections, &mdbotv1.Section{
+				Level: int32(heading.Level), Title: ledger.Label(heading.Title), Anchor: ledger.Label(heading.Anchor),
+				Line: int32(heading.Line), SizeBytes: int64(heading.End - heading.Start),
+			})
+		}
+	}
+	return reply, nil
+}

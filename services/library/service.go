@@ -1,0 +1,92 @@
+// Package library is the service that owns documents: it alone writes them, and it keeps their
+// catalogue, their history and the change log that the other services follow.
+package library
+
+import (
+	"path/filepath"
+	"strings"
+
+	"google.golang.org/protobuf/types/known/timestamppb"
+
+	"github.com/mdbot/mdbot/internal/events"
+	mdbotv1 "github.com/mdbot/mdbot/proto/mdbot/v1"
+	"github.com/mdbot/mdbot/services/library/internal/catalog"
+	"github.com/mdbot/mdbot/services/library/internal/folder"
+	"github.com/mdbot/mdbot/services/library/internal/history"
+	"github.com/mdbot/mdbot/services/library/internal/ignore"
+	"github.com/mdbot/mdbot/services/library/internal/ledger"
+	"github.com/mdbot/mdbot/services/library/internal/tracker"
+)
+
+// Config describes one library. Paths are absolute and hold no symbolic links.
+type Config struct {
+	Folder   string
+	StateDir string
+	// OwnDirs are MD Bot's folders. Any that lies inside Folder is left out of the library.
+	OwnDirs []string
+	// Protected lists, in the syntax of .gitignore, the documents that may be read and not changed.
+	Protected []string
+	// Watch follows other programs' changes for as long as the service runs.
+	Watch bool
+	// Wakeups is published after each commit to the change log.
+	Wakeups events.Bus
+}
+
+// Service implements mdbotv1.LibraryServiceServer for one library.
+type Service struct {
+	mdbotv1.UnimplementedLibraryServiceServer
+
+	folder    *folder.Folder
+	catalog   catalog.Store
+	ledger    *ledger.Ledger
+	tracker   *tracker.Tracker
+	protected ignore.Rules
+}
+
+// New touches no file.
+func New(config Config) *Service {
+	archive := history.NewArchive(filepath.Join(config.StateDir, "history"))
+	book := &ledger.Ledger{
+		Folder:   folder.New(config.Folder, config.OwnDirs...),
+		Catalog:  catalog.NewSQLite(filepath.Join(config.StateDir, "catalog.db"), archive.Recover),
+		Archive:  archive,
+		Wakeups:  config.Wakeups,
+		LocksDir: filepath.Join(config.StateDir, "locks"),
+	}
+	return &Service{
+		folder:    book.Folder,
+		catalog:   book.Catalog,
+		ledger:    book,
+		tracker:   tracker.New(book, config.Watch),
+		protected: ignore.Parse("protected", "", strings.ToLower(strings.Join(config.Protected, "\n"))),
+	}
+}
+
+// Start scans the folder in the background. Without it, the first call that needs a scan starts one.
+func (s *Service) Start() { s.tracker.Start() }
+
+// Close stops the background work promptly.
+func (s *Service) Close() error {
+	s.tracker.Close()
+	return s.catalog.Close()
+}
+
+func documentInfo(d catalog.Document) *mdbotv1.DocumentInfo {
+	return &mdbotv1.DocumentInfo{
+		Slug:           string(d.Slug()),
+		Title:          d.Title,
+		Project:        d.Project,
+		Tags:           d.Tags,
+		Aliases:        d.Aliases,
+		PropertiesJson: d.PropertiesJSON,
+		Revision:       d.Revision,
+		WordCount:      int32(d.WordCount),
+		SizeBytes:      d.SizeBytes,
+		CreatedAt:      timestamppb.New(d.CreatedAt),
+		ModifiedAt:     timestamppb.New(d.ModifiedAt),
+	}
+}
+
+func pageOf(page *mdbotv1.Page) catalog.Page {
+	return catalog.Page{Limit: int(page.GetLimit()), Offset: int(page.GetOffset())}
+}

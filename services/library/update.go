@@ -1,0 +1,95 @@
+package library
+
+import (
+	"context"
+	"encoding/json"
+	"strings"
+
+	"github.com/mdbot/mdbot/internal/fault"
+	"github.com/mdbot/mdbot/internal/markdown"
+	mdbotv1 "github.com/mdbot/mdbot/proto/mdbot/v1"
+)
+
+// UpdateDocument changes the text, the metadata, or both at once.
+func (s *Service) UpdateDocument(ctx context.Context, req *mdbotv1.UpdateDocumentRequest) (*mdbotv1.UpdateDocumentResponse, error) {
+	r := revision{slug: req.GetSlug(), options: req.GetOptions()}
+	if err := r.addTextStep(req); err != nil {
+		return nil, err
+	}
+	if err := r.addMetadataStep(req); err != nil {
+		return nil, err
+	}
+	if len(r.steps) == 0 {
+		return nil, fault.New(fault.InvalidArgument, "The call changes nothing, since empty values count as absent").
+			Then("Pass markdown, append, prepend, section_content, delete_section, or some metadata")
+	}
+	outcome, err := s.revise(ctx, r)
+	return &mdbotv1.UpdateDocumentResponse{Result: outcome.result}, err
+}
+
+func (r *revision) addTextStep(req *mdbotv1.UpdateDocumentRequest) error {
+	section, where := req.GetSection(), ""
+	if section != "" {
+		where = " to " + section
+	}
+	var edit step
+	needsSection := false
+	switch text := req.GetText().(type) {
+	case *mdbotv1.UpdateDocumentRequest_Markdown:
+		if section != "" {
+			return fault.New(fault.InvalidArgument, "markdown replaces the whole document, yet a section was named").
+				Then("Pass section_content to replace only that section")
+		}
+		r.summary = "Replaced the text"
+		edit = func(d *markdown.Document) (markdown.Edit, error) { return d.ReplaceText(text.Markdown) }
+	case *mdbotv1.UpdateDocumentRequest_Append:
+		r.summary, r.onlyAdds = "Appended"+where, true
+		edit = func(d *markdown.Document) (markdown.Edit, error) { return d.Append(section, text.Append) }
+	case *mdbotv1.UpdateDocumentRequest_Prepend:
+		r.summary, r.onlyAdds = "Prepended"+where, true
+		edit = func(d *markdown.Document) (markdown.Edit, error) { return d.Prepend(section, text.Prepend) }
+	case *mdbotv1.UpdateDocumentRequest_SectionContent:
+		r.summary, needsSection = "Replaced "+section, true
+		edit = func(d *markdown.Document) (markdown.Edit, error) {
+			return d.ReplaceSection(section, text.SectionContent)
+		}
+	case *mdbotv1.UpdateDocumentRequest_DeleteSection:
+		r.summary, needsSection = "Deleted "+section, true
+		edit = func(d *markdown.Document) (markdown.Edit, error) { return d.DeleteSection(section) }
+	default:
+		if section != "" {
+			return fault.New(fault.InvalidArgument, "A section was named, with nothing to do to it").
+				Then("Add section_content, append, prepend or delete_section; metadata needs no section")
+		}
+		return nil
+	}
+	if needsSection && section == "" {
+		return fault.New(fault.InvalidArgument, "section_content and delete_section need a section").
+			Then("Name it with section; mdbot_list_sections shows them")
+	}
+	r.steps = append(r.steps, edit)
+	return nil
+}
+
+func (r *revision) addMetadataStep(req *mdbotv1.UpdateDocumentRequest) error {
+	change := markdown.MetadataChange{
+		Title: strings.Join(strings.Fields(req.GetTitle()), " "), Project: strings.TrimSpace(req.GetProject()),
+		Tags: req.GetTags(), AddTags: req.GetAddTags(), RemoveTags: req.GetRemoveTags(),
+	}
+	if req.GetPropertiesJson() != "" {
+		decoder := json.NewDecoder(strings.NewReader(req.GetPropertiesJson()))
+		decoder.UseNumber()
+		if err := decoder.Decode(&change.Properties); err != nil {
+			return fault.New(fault.InvalidArgument, "properties is not a JSON object (%v)", err).Then(`Pass one such as {"status": "done"}`)
+		}
+	}
+	if change.Title+change.Project == "" && len(change.Tags)+len(change.AddTags)+len(change.RemoveTags)+len(change.Properties) == 0 {
+		return nil
+	}
+	if len(r.steps) == 0 {
+		r.summary = "Changed the metadata"
+	}
+	r.onlyAdds = false
+	r.steps = append(r.steps, func(d *markdown.Document) (markdown.Edit, error) { return d.SetMetadata(change) })
+	return nil
+}

@@ -1,0 +1,172 @@
+package library
+
+import (
+	"cmp"
+	"context"
+	"errors"
+	"strconv"
+	"strings"
+
+	"google.golang.org/protobuf/types/known/timestamppb"
+
+	"github.com/mdbot/mdbot/internal/fault"
+	mdbotv1 "github.com/mdbot/mdbot/proto/mdbot/v1"
+	"github.com/mdbot/mdbot/services/library/internal/catalog"
+	"github.com/mdbot/mdbot/services/library/internal/folder"
+	"github.com/mdbot/mdbot/services/library/internal/ledger"
+)
+
+// Versions are numbered across the library, so the id of one document's is never valid for another.
+func versionName(id int64) string { return "v" + strconv.FormatInt(id, 10) }
+
+// version finds a version by its id, or the latest for "". It also returns the one before, if any.
+func (s *Service) version(ctx context.Context, row catalog.Document, name string) (found, previous catalog.Version, err error) {
+	id := row.VersionID
+	if name != "" {
+		id, _ = strconv.ParseInt(strings.TrimPrefix(strings.ToLower(strings.TrimSpace(name)), "v"), 10, 64)
+	}
+	versions, _, err := s.catalog.Versions(ctx, row.ID, id, catalog.Page{Limit: 2})
+	if err != nil {
+		return found, previous, err
+	}
+	if len(versions) == 0 || versions[0].ID != id {
+		return found, previous, fault.New(fault.NotFound, "%s has no version %.64q", row.Slug(), name).Then("mdbot_get_versions lists its versions")
+	}
+	return versions[0], append(versions, previous)[1], nil
+}
+
+// historyOf returns a document's row after recording what other programs have done to it.
+func (s *Service) historyOf(ctx context.Context, path string) (catalog.Document, error) {
+	if err := s.tracker.Sync(ctx, path); err != nil {
+		return catalog.Document{}, err
+	}
+	row, err := s.row(ctx, path)
+	if err == nil && row.ID == 0 {
+		_, err = s.ledger.Read(path) // says why it was never recorded
+		if err == nil || errors.Is(err, folder.ErrMissing) {
+			err = vanished(path)
+		}
+	}
+	return row, err
+}
+
+func (s *Service) resolveHistory(ctx context.Context, given string) (catalog.Document, error) {
+	path, _, err := s.resolveToRead(ctx, given, true)
+	if err != nil {
+		return catalog.Document{}, err
+	}
+	return s.historyOf(ctx, path)
+}
+
+func (s *Service) pastText(ctx context.Context, row catalog.Document, revision string) (*ledger.Text, error) {
+	raw, err := s.ledger.Bytes(ctx, row, revision)
+	if err != nil {
+		return nil, err
+	}
+	return ledger.Decode(folder.File{Path: row.Path, Raw: raw})
+}
+
+func (s *Service) readVersion(ctx context.Context, path, name string) (*ledger.Text, catalog.Document, error) {
+	row, err := s.historyOf(ctx, path)
+	if err != nil {
+		return nil, row, err
+	}
+	version, _, err := s.version(ctx, row, name)
+	if err != nil {
+		return nil, row, err
+	}
+	text, err := s.pastText(ctx, row, version.Revision)
+	if err != nil {
+		return nil, row, err
+	}
+	row = s.ledger.Unrecorded(text, row.BornAt)
+	row.ModifiedAt = version.Time
+	if version.Deleted {
+		row.Warnings = joinWarnings(row.Warnings, []string{"This version is a deletion; shown is the text that was deleted."})
+	}
+	return text, row, nil
+}
+
+// ListVersions returns a page of a document's history, also of a deleted one.
+func (s *Service) ListVersions(ctx context.Context, req *mdbotv1.ListVersionsRequest) (*mdbotv1.ListVersionsResponse, error) {
+	row, err := s.resolveHistory(ctx, req.GetSlug())
+	if err != nil {
+		return nil, err
+	}
+	versions, total, err := s.catalog.Versions(ctx, row.ID, 0, pageOf(req.GetPage()))
+	reply := &mdbotv1.ListVersionsResponse{Slug: string(row.Slug()), Total: int32(total)}
+	for _, version := range versions {
+		reply.Versions = append(reply.Versions, &mdbotv1.Version{
+			VersionId: versionName(version.ID), Timestamp: timestamppb.New(version.Time), Author: version.Author,
+			WordCount: int32(version.WordCount), Summary: version.Summary, Deleted: version.Deleted,
+		})
+	}
+	return reply, err
+}
+
+// GetDiff compares two versions. Before the first and after a deletion, a document counts as empty.
+func (s *Service) GetDiff(ctx context.Context, req *mdbotv1.GetDiffRequest) (*mdbotv1.GetDiffResponse, error) {
+	row, err := s.resolveHistory(ctx, req.GetSlug())
+	if err != nil {
+		return nil, err
+	}
+	toName, fromName := req.GetToVersion(), req.GetFromVersion()
+	if toName == "current" {
+		toName = ""
+	}
+	to, from, err := s.version(ctx, row, toName)
+	if err == nil && fromName != "" && fromName != "previous" {
+		from, _, err = s.version(ctx, row, fromName)
+	}
+	if err != nil {
+		return nil, err
+	}
+	before, beforeErr := s.versionText(ctx, row, from)
+	after, afterErr := s.versionText(ctx, row, to)
+	if err := cmp.Or(beforeErr, afterErr); err != nil {
+		return nil, err
+	}
+	reply := &mdbotv1.GetDiffResponse{Slug: string(row.Slug()), Diff: diff(before, after), ToVersion: versionName(to.ID)}
+	if from.ID == 0 {
+		reply.Warnings = []string{"This is the document's first version, so it is compared with nothing."}
+		return reply, nil
+	}
+	reply.FromVersion = versionName(from.ID)
+	if reply.GetDiff().GetUnified() == "" && from.Revision != to.Revision {
+		reply.Warnings = []string{"The versions differ only in their encoding or line ends."}
+	}
+	return reply, nil
+}
+
+func (s *Service) versionText(ctx context.Context, row catalog.Document, version catalog.Version) (string, error) {
+	if version.ID == 0 || version.Deleted {
+		return "", nil
+	}
+	text, err := s.pastText(ctx, row, version.Revision)
+	if err != nil {
+		return "", err
+	}
+	return text.Markdown.Text, nil
+}
+
+// RestoreVersion writes the bytes of an earlier version as a new one. Restoring a deletion undoes it.
+func (s *Service) RestoreVersion(ctx context.Context, req *mdbotv1.RestoreVersionRequest) (*mdbotv1.RestoreVersionResponse, error) {
+	path, err := s.resolveToWrite(ctx, req.GetSlug(), true)
+	if err != nil {
+		return nil, err
+	}
+	reply := &mdbotv1.RestoreVersionResponse{}
+	return reply, s.locked(ctx, path, func(current *ledger.Text, row catalog.Document) error {
+		version, _, err := s.version(ctx, row, req.GetVersionId())
+		if err != nil {
+			return err
+		}
+		raw, err := s.ledger.Bytes(ctx, row, version.Revision)
+		if err != nil {
+			return err
+		}
+		reply.RestoredTo = versionName(version.ID)
+		reply.Result, err = s.store(ctx, path, current, row, raw, "Restored "+reply.GetRestoredTo())
+		return err
+	})
+}

@@ -1,0 +1,178 @@
+package library
+
+import (
+	"cmp"
+	"context"
+	"errors"
+	"log/slog"
+	"slices"
+
+	"github.com/mdbot/mdbot/internal/fault"
+	"github.com/mdbot/mdbot/internal/rpc"
+	mdbotv1 "github.com/mdbot/mdbot/proto/mdbot/v1"
+	"github.com/mdbot/mdbot/services/library/internal/catalog"
+	"github.com/mdbot/mdbot/services/library/internal/folder"
+	"github.com/mdbot/mdbot/services/library/internal/ledger"
+)
+
+const (
+	// How often a write starts over because another program keeps changing the file.
+	maxAttempts = 8
+	newFileMode = 0o666
+)
+
+// locked is the start of every write: it locks the path, reads the file, and records what is there if
+// that is new to us. Then it calls act, with a nil text if there is no file. When act returns
+// folder.ErrChanged, all that starts over.
+func (s *Service) locked(ctx context.Context, path string, act func(current *ledger.Text, row catalog.Document) error) error {
+	unlock, err := s.ledger.Lock(ctx, path)
+	if err != nil {
+		return err
+	}
+	defer unlock()
+	for range maxAttempts {
+		current, err := s.ledger.Read(path)
+		if err != nil && !errors.Is(err, folder.ErrMissing) {
+			return err
+		}
+		row, err := s.recordFound(ctx, path, current)
+		if err != nil {
+			return err
+		}
+		if err := act(current, row); !errors.Is(err, folder.ErrChanged) {
+			return err
+		}
+	}
+	return fault.New(fault.Conflict, "Another program keeps changing %s, so nothing was written", path).Then("Try again in a moment")
+}
+
+func (s *Service) recordFound(ctx context.Context, path string, current *ledger.Text) (catalog.Document, error) {
+	row, err := s.row(ctx, path)
+	if err != nil || current == nil {
+		return row, err
+	}
+	if current.IsKnownAs(row) {
+		row.ModifiedAt, row.Mode = current.Info.ModTime(), current.Info.Mode().Perm()
+		return row, nil
+	}
+	change, err := s.ledger.StageFound(ctx, row, current)
+	if err == nil {
+		err = s.ledger.Commit(ctx, catalog.Batch{}, change)
+	}
+	if err != nil {
+		return row, err
+	}
+	return change.Document, nil
+}
+
+// store makes raw the content of the file that holds current, or of a new one if current is nil.
+// Both texts are in the history before the file is touched. Call it from within locked.
+func (s *Service) store(ctx context.Context, path string, current *ledger.Text, row catalog.Document, raw []byte, summary string) (*mdbotv1.WriteResult, error) {
+	next, err := prepare(path, raw)
+	if err != nil {
+		return nil, err
+	}
+	if current != nil && current.Revision == next.Revision {
+		return writeResult(row, current, false), nil
+	}
+	if current == nil {
+		if row, err = s.recordMissing(ctx, row); err != nil {
+			return nil, err
+		}
+	}
+	change, err := s.ledger.Stage(ctx, row, next, noteBy(ctx, summary))
+	if err != nil {
+		return nil, err
+	}
+	var written folder.File
+	if current == nil {
+		written, err = s.folder.Create(path, raw, cmp.Or(row.Mode, newFileMode))
+	} else {
+		written, err = s.folder.Replace(current.File, raw)
+	}
+	if err != nil {
+		return nil, err
+	}
+	change.Describes(written)
+	return s.commitWritten(ctx, change, current), nil
+}
+
+// prepare refuses bytes that could not be read back as a document.
+func prepare(path string, raw []byte) (*ledger.Text, error) {
+	if err := folder.CheckSize(path, int64(len(raw))); err != nil {
+		return nil, err
+	}
+	text, err := ledger.Decode(folder.File{Path: path, Raw: raw})
+	if err != nil {
+		return nil, fault.New(fault.NotText, "The new text holds NUL characters, so %s would no longer be a text file", path).
+			Then("Leave them out")
+	}
+	return text, nil
+}
+
+// recordMissing notes a deletion by another program that no scan has seen yet.
+func (s *Service) recordMissing(ctx context.Context, row catalog.Document) (catalog.Document, error) {
+	if row.ID == 0 || row.State == catalog.Deleted {
+		return row, nil
+	}
+	change, err := s.ledger.StageDeletion(ctx, row, ledger.Note{Author: ledger.External, Summary: "Deleted"})
+	if err != nil {
+		return row, err
+	}
+	err = s.ledger.Commit(ctx, catalog.Batch{}, change)
+	return change.Document, err
+}
+
+// commitWritten cannot fail: the file has changed, and the next scan finds it if the catalogue does not now.
+func (s *Service) commitWritten(ctx context.Context, change *ledger.Change, previous *ledger.Text) *mdbotv1.WriteResult {
+	err := s.ledger.Commit(context.WithoutCancel(ctx), catalog.Batch{}, change)
+	result := writeResult(change.Document, previous, true)
+	if err != nil {
+		slog.Warn("a write is on disk and not yet in the catalogue", "path", change.Path, "cause", err)
+		result.VersionId = ""
+		result.Warnings = append(result.Warnings, "The file was written, but its history and the indexes lag. "+fault.From(err).Error())
+	}
+	return result
+}
+
+func writeResult(row catalog.Document, previous *ledger.Text, changed bool) *mdbotv1.WriteResult {
+	result := &mdbotv1.WriteResult{
+		Document: documentInfo(row), VersionId: versionName(row.VersionID), Changed: changed, Warnings: slices.Clone(row.Warnings),
+	}
+	if previous != nil {
+		result.PreviousRevision = previous.Revision
+	}
+	return result
+}
+
+func noteBy(ctx context.Context, summary string) ledger.Note {
+	return ledger.Note{Author: ledger.Label(rpc.Author(ctx)), Summary: ledger.Label(summary)}
+}
+
+// DeleteDocument removes the file. Its text stays in the history.
+func (s *Service) DeleteDocument(ctx context.Context, req *mdbotv1.DeleteDocumentRequest) (*mdbotv1.DeleteDocumentResponse, error) {
+	path, err := s.resolveToWrite(ctx, req.GetSlug(), false)
+	if err != nil {
+		return nil, err
+	}
+	reply := &mdbotv1.DeleteDocumentResponse{}
+	return reply, s.locked(ctx, path, func(current *ledger.Text, row catalog.Document) error {
+		if current == nil {
+			return vanished(path)
+		}
+		row.Warnings = nil
+		change, err := s.ledger.StageDeletion(ctx, row, noteBy(ctx, "Deleted"))
+		if err != nil {
+			return err
+		}
+		if err := s.folder.Remove(current.File); err != nil {
+			return err
+		}
+		reply.Result = s.commitWritten(ctx, change, current)
+		return nil
+	})
+}
+
+func vanished(path string) error {
+	return fault.New(fault.NotFound, "%s has just been deleted or moved", path).Then("Try again, or look at mdbot_get_versions")
+}
