@@ -45,6 +45,7 @@ func TestAppend(t *testing.T) {
 		{"into an open fence", "```\n", appending("", "a"), "```\n\na\n", []string{"line 1 is never closed"}},
 		{"repeats a heading", garden, appending("", "## Beds"), garden + "\n## Beds\n", []string{"twice"}},
 		{"same heading, other parent", boat, appending("", "### Paint"), boat + "\n### Paint\n", nil},
+		{"makes front matter", "---\n# A\n", appending("A", "---"), "---\n# A\n\n---\n", []string{"now reads as front matter"}},
 		{"brings front matter", "a\n", appending("", "---\nb: 1\n---"), "a\n\n---\nb: 1\n---\n", []string{"front matter"}},
 	})
 }

@@ -78,11 +78,17 @@ func (d *Document) appendTo(body Range, part *Document) (Edit, error) {
 }
 
 func (d *Document) insert(offset int, text string) (Edit, error) {
+	result := d.with(Range{offset, offset}, text)
+	brought := findFences(text)
 	var warnings []string
-	if f := findFences(text); f.present && !isBlank(text[f.inner.Start:f.inner.End]) && !isBlank(d.Text[:offset]) {
-		warnings = append(warnings, "The text starts with what looks like front matter, which is plain text there. Set keys with properties.")
+	switch {
+	case brought.present && isBlank(d.Text[:offset]): // it becomes the document's front matter, as meant
+	case findFences(result).present && !d.fences().present:
+		warnings = []string{"A line of the text pairs up with another, so the top of the document now reads as front matter."}
+	case !isBlank(text[brought.inner.Start:brought.inner.End]):
+		warnings = []string{"The text starts with what looks like front matter, which is plain text there. Set keys with properties."}
 	}
-	return d.reviewedEditTo(d.with(Range{offset, offset}, text), warnings...)
+	return d.reviewedEditTo(result, warnings...)
 }
 
 // continuesList reports whether the blocks of source end in a list that line adds an item to.

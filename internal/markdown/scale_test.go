@@ -62,6 +62,8 @@ func TestHostileFrontMatterIsRefused(t *testing.T) {
 		"deep tags":       "---\na: " + strings.Repeat("!t ", count) + "x\n---\n",
 		"many keys":       "---\n" + numbered("k%d: 1\n", count) + "---\n",
 		"empty items":     "---\na:\n" + strings.Repeat("-\n", count) + "---\n",
+		"blank lines":     "---\na: |\n  b" + strings.Repeat("\n", count) + "---\n",
+		"merge keys":      "---\na: " + strings.Repeat("<<", 4*count) + "\n---\n",
 		"long key":        "---\nk" + strings.Repeat("e", 5*count) + "y: [" + strings.Repeat("a,", count) + "]\n---\n",
 		"deep TOML":       "+++\na = " + strings.Repeat("[", count) + strings.Repeat("]", count) + "\n+++\n",
 		"dotted TOML key": "+++\n" + strings.Repeat("a.", count) + "a = 1\n+++\n",

@@ -7,19 +7,15 @@ import (
 
 // sideEffects describes what a splice, which turns d into after, does that its author may not have meant.
 func (d *Document) sideEffects(s Splice, after *Document) []string {
-	written := Range{s.Start, s.Start + len(s.Text)}
-	warnings := after.unclosedFenceWarning(written)
+	warnings := after.unclosedFenceWarning(Range{s.Start, s.Start + len(s.Text)})
 	if lost := d.headingsLostBelow(s, after); len(lost) > 0 {
 		warnings = append(warnings, "Below the edit, these no longer read as the headings they were: "+listed(lost, describeHeading)+".")
 	}
 	if twins := d.headingsRepeatedIn(after); len(twins) > 0 {
 		warnings = append(warnings, "These headings are now there twice or more: "+listed(twins, describeHeading)+".")
 	}
-	switch had, has := d.fences().present, after.fences().present; {
-	case had && !has && s.End < d.BodyStart():
+	if s.End < d.BodyStart() && !after.fences().present {
 		warnings = append(warnings, "The block at the top no longer reads as front matter.")
-	case !had && has && s.End < len(d.Text) && written.End < after.BodyStart():
-		warnings = append(warnings, "The text at the top now reads as front matter.")
 	}
 	return warnings
 }

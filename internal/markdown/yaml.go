@@ -16,9 +16,11 @@ import (
 
 // Further limits on YAML.
 const (
-	maxYAMLTokens    = 100_000
-	maxYAMLPathBytes = 16 << 20 // the parser stores the path of keys to every node
-	maxExpandedBytes = 4 * MaxFrontMatterBytes
+	maxYAMLTokens      = 100_000
+	maxYAMLPathBytes   = 16 << 20    // the parser stores the path of keys to every node
+	maxYAMLBlankLines  = 50          // in a row; the lexer copies a block scalar once for each that follows it
+	maxYAMLRescanBytes = 200_000_000 // the lexer may reread the text at each tab and <<
+	maxExpandedBytes   = 4 * MaxFrontMatterBytes
 )
 
 func parseYAML(source string) (props map[string]any, broken *syntaxError) {
@@ -27,6 +29,9 @@ func parseYAML(source string) (props map[string]any, broken *syntaxError) {
 			props, broken = nil, &syntaxError{1, "it is not valid YAML"}
 		}
 	}()
+	if broken := checkYAMLText(source); broken != nil {
+		return nil, broken
+	}
 	tokens := lexer.Tokenize(source)
 	if broken := checkYAMLSize(tokens); broken != nil {
 		return nil, broken
@@ -78,6 +83,23 @@ func withExplicitNulls(tokens token.Tokens) token.Tokens {
 		filled.Add(t)
 	}
 	return filled
+}
+
+// checkYAMLText refuses the shapes on which the lexer is quadratic.
+func checkYAMLText(source string) *syntaxError {
+	if rescans := strings.Count(source, "\t") + strings.Count(source, "<<"); rescans > maxYAMLRescanBytes/max(len(source), 1) {
+		return &syntaxError{1, "it has too many tabs or merge keys for its size"}
+	}
+	blanks := 0
+	for at, line := range linesFrom(source, 0) {
+		if blanks++; !isBlank(line) {
+			blanks = 0
+		}
+		if blanks > maxYAMLBlankLines || strings.Count(line, "\r") > maxYAMLBlankLines { // a CR breaks a line too
+			return &syntaxError{strings.Count(source[:at], "\n") + 1, "it has too many blank lines in a row"}
+		}
+	}
+	return nil
 }
 
 // checkYAMLSize refuses the shapes on which the parser is quadratic: very many keys or empty
