@@ -1,0 +1,74 @@
+package cli
+
+import (
+	"encoding/json"
+	"fmt"
+	"io"
+
+	"github.com/spf13/cobra"
+
+	"github.com/mdbot/mdbot/internal/suite"
+)
+
+// The author of the changes made from the command line.
+const cliAuthor = "mdbot-cli"
+
+func callCommand() *cobra.Command {
+	cmd := &cobra.Command{
+		Use:   "call [TOOL [JSON]]",
+		Short: "Call any tool and print its reply as JSON",
+		Long: `Call any tool and print its reply as JSON. The exit status is 1 if the reply is an error.
+TOOL may lack its "mdbot_" prefix. A JSON of "-" is read from standard input.
+With no arguments, list the tools and their parameters.`,
+		Example: `  mdbot call update_document '{"slug": "garden", "section": "Beds", "append": "- leek"}'`,
+		Args:    cobra.MaximumNArgs(2),
+		RunE: func(cmd *cobra.Command, args []string) (err error) {
+			if len(args) == 0 {
+				for _, tool := range suite.Tools() {
+					fmt.Fprintf(cmd.OutOrStdout(), "%s\n  %s\n  Parameters: %s\n\n", tool.Name, tool.Description, tool.Parameters)
+				}
+				return nil
+			}
+			arguments := []byte(append(args, "{}")[1])
+			if string(arguments) == "-" {
+				if arguments, err = io.ReadAll(cmd.InOrStdin()); err != nil {
+					return err
+				}
+			}
+			return printStructured(cmd, callTool(cmd, asConfigured, args[0], arguments))
+		},
+	}
+	addToolFlags(cmd)
+	return cmd
+}
+
+// callTool never settles for a partial answer, since no later call of this process could complete it.
+func callTool(cmd *cobra.Command, adjust func(*suite.Options), tool string, arguments json.RawMessage) suite.Result {
+	services, err := open(cmd, adjust)
+	if err != nil {
+		return suite.Failure(err)
+	}
+	defer closeSoon(services)
+	result := services.Call(cmd.Context(), cliAuthor, tool, arguments)
+	if !result.Partial {
+		return result
+	}
+	if err := updateIndexes(cmd, services, false); err != nil {
+		return suite.Failure(err)
+	}
+	return services.Call(cmd.Context(), cliAuthor, tool, arguments)
+}
+
+func printStructured(cmd *cobra.Command, result suite.Result) error {
+	if err := printJSON(cmd, result.Structured); err != nil || !result.Failed {
+		return err
+	}
+	return errReported
+}
+
+func printJSON(cmd *cobra.Command, value any) error {
+	encoder := json.NewEncoder(cmd.OutOrStdout())
+	encoder.SetEscapeHTML(false)
+	encoder.SetIndent("", "  ")
+	return encoder.Encode(value)
+}

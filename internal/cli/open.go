@@ -1,0 +1,98 @@
+package cli
+
+import (
+	"errors"
+	"log/slog"
+	"strings"
+	"time"
+
+	"github.com/spf13/cobra"
+
+	"github.com/mdbot/mdbot/internal/config"
+	"github.com/mdbot/mdbot/internal/suite"
+)
+
+// Everything on disk is safe at any moment, so the exit does not wait long for background work.
+const closeTimeout = 500 * time.Millisecond
+
+func loadSettings(cmd *cobra.Command) (config.Home, config.Settings, error) {
+	home, err := config.FindHome()
+	if err != nil {
+		return home, config.Settings{}, err
+	}
+	flags := map[string]string{}
+	for _, name := range config.Names {
+		if flag := cmd.Flags().Lookup(strings.ReplaceAll(name, "_", "-")); flag != nil && flag.Changed {
+			flags[name] = flag.Value.String()
+		}
+	}
+	settings, err := home.Load(flags)
+	return home, settings, err
+}
+
+func asResident(options *suite.Options) { options.Resident = true }
+
+// forPeople lifts the limits that are meant for agents.
+func forPeople(options *suite.Options) {
+	options.Settings.Tools, options.Settings.TruncateBytes = nil, 0
+}
+
+func asConfigured(*suite.Options) {}
+
+// open starts the services on the library that the command line chooses.
+func open(cmd *cobra.Command, adjust func(*suite.Options)) (*suite.Embedded, error) {
+	home, settings, err := loadSettings(cmd)
+	if err != nil {
+		return nil, err
+	}
+	location, err := home.Locate(settings)
+	if err != nil {
+		return nil, err
+	}
+	if err := home.Attach(cmd.Context(), location); err != nil {
+		slog.Warn("documents can be read, but nothing can be recorded", "cause", err)
+	}
+	options := suite.Options{Home: home, Location: location, Settings: settings, Version: currentVersion()}
+	adjust(&options)
+	return suite.Embed(options)
+}
+
+func closeSoon(services *suite.Embedded) {
+	done := make(chan error, 1)
+	go func() { done <- services.Close() }()
+	select {
+	case err := <-done:
+		if err != nil {
+			slog.Warn("a store did not close cleanly", "cause", err)
+		}
+	case <-time.After(closeTimeout):
+	}
+}
+
+// onlyOnce is a string flag that refuses a second value, where keeping the last would mislead.
+type onlyOnce struct{ value string }
+
+func (f *onlyOnce) String() string { return f.value }
+func (f *onlyOnce) Type() string   { return "string" }
+
+func (f *onlyOnce) Set(value string) error {
+	switch {
+	case f.value != "":
+		return errors.New("it can be given only once")
+	case value == "":
+		return errors.New("it cannot be empty")
+	}
+	f.value = value
+	return nil
+}
+
+// commaList is a flag whose repeats add up.
+type commaList struct{ values []string }
+
+func (f *commaList) String() string { return strings.Join(f.values, ",") }
+func (f *commaList) Type() string   { return "list" }
+
+func (f *commaList) Set(value string) error {
+	f.values = append(f.values, value)
+	return nil
+}

@@ -1,0 +1,109 @@
+// Package cli owns the command line: its commands, their help, and how results and errors are printed.
+package cli
+
+import (
+	"context"
+	"errors"
+	"fmt"
+	"log/slog"
+	"os"
+	"os/signal"
+	"runtime/debug"
+	"syscall"
+
+	"github.com/spf13/cobra"
+
+	"github.com/mdbot/mdbot/internal/fault"
+	"github.com/mdbot/mdbot/internal/idle"
+)
+
+// version is set by the Makefile.
+var version = ""
+
+// errReported ends a command that has printed its own failure.
+var errReported = errors.New("reported")
+
+// Main runs a command line and returns the exit status: 1 for a failure, 2 for a mistake in the command.
+func Main(args []string) int {
+	slog.SetDefault(slog.New(slog.NewTextHandler(os.Stderr, nil)))
+	ctx, stop := signal.NotifyContext(context.Background(), os.Interrupt, syscall.SIGTERM)
+	defer stop()
+	context.AfterFunc(ctx, stop) // a second signal ends the process at once
+
+	root := rootCommand()
+	root.SetArgs(args)
+	started := false
+	root.PersistentPreRun = func(*cobra.Command, []string) { started = true }
+	command, err := root.ExecuteContextC(ctx)
+	switch {
+	case err == nil:
+		return 0
+	case !started:
+		fmt.Fprintf(os.Stderr, "mdbot: %v\nSee `%s --help`.\n", err, command.CommandPath())
+		return 2
+	case !errors.Is(err, errReported):
+		failure := fault.From(err)
+		fmt.Fprintf(os.Stderr, "mdbot: %s (%s)\n", failure, failure.Code)
+	}
+	return 1
+}
+
+func rootCommand() *cobra.Command {
+	root := &cobra.Command{
+		Use:   "mdbot",
+		Short: "Let AI agents search, read and safely edit a folder of markdown",
+		Long: `MD Bot lets AI agents search, read and safely edit a folder of markdown files.
+Every change is a version that can be undone. Its own state stays out of the folder.
+
+Settings come from flags, then MDBOT_* variables, then config.json (see "mdbot paths").`,
+		Example: `  mdbot --stdio --library ~/notes       what an MCP client should run
+  mdbot search --library ~/notes "how do we roll back"
+  mdbot call get_versions '{"slug": "ideas"}'`,
+		Version:       currentVersion(),
+		SilenceErrors: true,
+		SilenceUsage:  true,
+	}
+	root.SetVersionTemplate("mdbot {{.Version}}\n")
+	root.PersistentFlags().Var(&onlyOnce{}, "library",
+		"the `folder` of documents, a name from \"mdbot library\", or auto for the git work tree here (default: $MDBOT_HOME/documents)")
+	stdio := root.Flags().Bool("stdio", false, "serve MCP on standard input and output")
+	addToolFlags(root)
+	root.RunE = func(cmd *cobra.Command, _ []string) error {
+		if !*stdio {
+			return cmd.Help()
+		}
+		return serveStdio(cmd)
+	}
+	root.AddCommand(searchCommand(), listCommand(), getCommand(), callCommand(), indexCommand(), libraryCommand(), pathsCommand())
+	return root
+}
+
+func addToolFlags(cmd *cobra.Command) {
+	cmd.Flags().Bool("read-only", false, "leave out the tools that write")
+	cmd.Flags().Var(&commaList{}, "tools", "offer only these `sets` (core, organize, history) and tools, between commas")
+	cmd.Flags().Var(&commaList{}, "protected", "`globs` of documents that agents may read and not change, between commas")
+	cmd.Flags().Int("truncate-bytes", 0, "cut a read after this many `bytes` (default 32768)")
+}
+
+func serveStdio(cmd *cobra.Command) error {
+	services, err := open(cmd, asResident)
+	if err != nil {
+		return err
+	}
+	defer closeSoon(services)
+	idle.TrimMemory()
+	if err := services.ServeStdio(cmd.Context(), cmd.InOrStdin(), cmd.OutOrStdout()); cmd.Context().Err() == nil {
+		return err
+	}
+	return nil
+}
+
+func currentVersion() string {
+	if version != "" {
+		return version
+	}
+	if build, ok := debug.ReadBuildInfo(); ok && build.Main.Version != "(devel)" && build.Main.Version != "" {
+		return build.Main.Version
+	}
+	return "0.1.0-dev"
+}

@@ -1,0 +1,75 @@
+package config
+
+import (
+	"crypto/sha256"
+	"fmt"
+	"os"
+	"path/filepath"
+
+	"github.com/mdbot/mdbot/internal/fault"
+	"github.com/mdbot/mdbot/internal/slug"
+)
+
+// Location is where a library's documents and state are. Paths are absolute and hold no symbolic links.
+type Location struct {
+	Folder   string
+	StateDir string
+}
+
+func (h Home) defaultFolder() string { return realPath(filepath.Join(string(h), "documents")) }
+
+// LibrariesDir holds the state of every library but the default one.
+func (h Home) LibrariesDir() string { return filepath.Join(string(h), "libraries") }
+
+// Locate finds the library that the settings choose. It writes nothing.
+func (h Home) Locate(settings Settings) (Location, error) {
+	if settings.Library == "" {
+		return h.locationOf(h.defaultFolder()), nil
+	}
+	folder, err := settings.folderOf(settings.Library)
+	if err != nil {
+		return Location{}, err
+	}
+	if info, err := os.Stat(folder); err == nil && !info.IsDir() {
+		return Location{}, fault.New(fault.InvalidArgument, "The library %s is a file", folder).Then("Give the folder that holds it")
+	} else if _, named := settings.Libraries[settings.Library]; err != nil && named {
+		return Location{}, fault.New(fault.NotFound, "The folder of the library %s, %s, does not exist", settings.Library, folder).
+			Then("If it has moved, run `mdbot library reattach %s NEW_FOLDER`", settings.Library)
+	} else if os.IsNotExist(err) {
+		return Location{}, fault.New(fault.NotFound, "The folder %s does not exist", folder).Then("Check the path, or use a name that `mdbot library` lists")
+	} else if err != nil {
+		return Location{}, fault.New(fault.Unavailable, "The library cannot be opened (%v)", err).Then("Check the folder's permissions")
+	}
+	return h.locationOf(folder), nil
+}
+
+// folderOf takes "auto", a library's name or a path. The folder need not exist.
+func (s Settings) folderOf(library string) (string, error) {
+	if named, ok := s.Libraries[library]; ok {
+		library = named.Path
+	} else if library == "auto" {
+		here, err := os.Getwd()
+		return workTreeAround(realPath(here)), err
+	}
+	folder, err := absolute(library)
+	return realPath(folder), err
+}
+
+func workTreeAround(folder string) string {
+	for dir := folder; ; dir = filepath.Dir(dir) {
+		if _, err := os.Lstat(filepath.Join(dir, ".git")); err == nil {
+			return dir
+		}
+		if filepath.Dir(dir) == dir {
+			return folder
+		}
+	}
+}
+
+func (h Home) locationOf(folder string) Location {
+	if folder == h.defaultFolder() {
+		return Location{folder, string(h)}
+	}
+	sum := sha256.Sum256([]byte(folder))
+	return Location{folder, filepath.Join(h.LibrariesDir(), fmt.Sprintf("%s-%x", slug.FromTitle(filepath.Base(folder)), sum[:6]))}
+}

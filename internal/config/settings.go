@@ -1,0 +1,166 @@
+// Package config owns the settings and MD Bot's home folder: where a library's documents and state are.
+package config
+
+import (
+	"bytes"
+	"cmp"
+	"encoding/json"
+	"errors"
+	"log/slog"
+	"os"
+	"path/filepath"
+	"slices"
+	"strconv"
+	"strings"
+
+	"github.com/mdbot/mdbot/internal/fault"
+)
+
+const (
+	defaultTruncateBytes = 32_768
+	minTruncateBytes     = 64
+	maxTruncateBytes     = 1 << 30
+)
+
+// Settings come from flags, then MDBOT_* variables, then config.json.
+type Settings struct {
+	Library       string                  `json:"library"`
+	ReadOnly      bool                    `json:"read_only"`
+	Tools         []string                `json:"tools"`
+	Protected     []string                `json:"protected"`
+	TruncateBytes int                     `json:"truncate_bytes"`
+	Libraries     map[string]NamedLibrary `json:"libraries"`
+}
+
+// Names lists the settings that a flag or variable can give.
+var Names = []string{"library", "read_only", "tools", "protected", "truncate_bytes"}
+
+// NamedLibrary is a folder that has been given a name.
+type NamedLibrary struct {
+	Path string `json:"path"`
+}
+
+// Home is the folder that holds config.json and all state.
+type Home string
+
+// FindHome reads MDBOT_HOME, which is ~/.mdbot by default.
+func FindHome() (Home, error) {
+	dir, err := absolute(cmp.Or(os.Getenv("MDBOT_HOME"), "~/.mdbot"))
+	return Home(realPath(dir)), err
+}
+
+// ConfigFile is the path of config.json.
+func (h Home) ConfigFile() string { return filepath.Join(string(h), "config.json") }
+
+// Load reads the settings. Flags has the text of those given on the command line, by name.
+func (h Home) Load(flags map[string]string) (Settings, error) {
+	settings := Settings{TruncateBytes: defaultTruncateBytes}
+	keys, err := h.readConfig(&settings)
+	if err != nil {
+		return settings, err
+	}
+	for key := range keys {
+		if key != "libraries" && !slices.Contains(Names, key) {
+			slog.Warn("an unknown setting is ignored", "file", h.ConfigFile(), "setting", key, "known", strings.Join(Names, ", "))
+		}
+	}
+	for _, name := range Names {
+		source := "--" + strings.ReplaceAll(name, "_", "-")
+		text, given := flags[name]
+		if !given {
+			source = "MDBOT_" + strings.ToUpper(name)
+			text = os.Getenv(source)
+		}
+		if text == "" {
+			continue
+		}
+		if expected := settings.set(name, text); expected != "" {
+			return settings, fault.New(fault.InvalidArgument, "%s cannot be %q", source, text).Then("Give %s", expected)
+		}
+	}
+	if settings.TruncateBytes < minTruncateBytes || settings.TruncateBytes > maxTruncateBytes {
+		return settings, fault.New(fault.InvalidArgument, "truncate_bytes cannot be %d", settings.TruncateBytes).
+			Then("Give a number from %d to %d", minTruncateBytes, maxTruncateBytes)
+	}
+	return settings, nil
+}
+
+// set returns what it expected if the text does not fit the setting.
+func (s *Settings) set(name, text string) (expected string) {
+	var err error
+	switch name {
+	case "library":
+		s.Library = text
+	case "tools":
+		s.Tools = splitList(text)
+	case "protected":
+		s.Protected = splitList(text)
+	case "read_only":
+		if s.ReadOnly, err = strconv.ParseBool(text); err != nil {
+			return "true or false"
+		}
+	case "truncate_bytes":
+		if s.TruncateBytes, err = strconv.Atoi(text); err != nil {
+			return "a number of bytes"
+		}
+	}
+	return ""
+}
+
+// splitList takes a JSON list, or items between commas.
+func splitList(text string) (items []string) {
+	if json.Unmarshal([]byte(text), &items) == nil {
+		return items
+	}
+	items = nil
+	for item := range strings.SplitSeq(text, ",") {
+		if item = strings.TrimSpace(item); item != "" {
+			items = append(items, item)
+		}
+	}
+	return items
+}
+
+// readConfig fills in the settings, and returns every key of the file as it stands.
+func (h Home) readConfig(settings *Settings) (map[string]json.RawMessage, error) {
+	keys := map[string]json.RawMessage{}
+	content, err := os.ReadFile(h.ConfigFile())
+	content = bytes.TrimPrefix(content, []byte("\uFEFF"))
+	if os.IsNotExist(err) || err == nil && len(bytes.TrimSpace(content)) == 0 {
+		return keys, nil
+	} else if err != nil {
+		return nil, fault.New(fault.Unavailable, "The settings cannot be read (%v)", err).Then("Check MDBOT_HOME and the file's permissions")
+	}
+	err = cmp.Or(json.Unmarshal(content, &keys), json.Unmarshal(content, settings))
+	if syntax, ok := errors.AsType[*json.SyntaxError](err); ok {
+		line := 1 + bytes.Count(content[:syntax.Offset], []byte("\n"))
+		return nil, fault.New(fault.InvalidArgument, "%s is not JSON: line %d: %v", h.ConfigFile(), line, err).Then("Mend that line")
+	} else if mismatch, ok := errors.AsType[*json.UnmarshalTypeError](err); ok {
+		return nil, fault.New(fault.InvalidArgument, "In %s, %s cannot be a JSON %s", h.ConfigFile(), cmp.Or(mismatch.Field, "the whole"), mismatch.Value).
+			Then("See docs/configuration.md for each setting's form")
+	}
+	return keys, err
+}
+
+// absolute expands a leading "~" itself, since MCP clients start servers without a shell.
+func absolute(path string) (string, error) {
+	if path == "~" || strings.HasPrefix(filepath.ToSlash(path), "~/") {
+		home, err := os.UserHomeDir()
+		if err != nil {
+			return "", fault.New(fault.Unavailable, "%s needs a home folder, and there is none (%v)", path, err).Then("Set MDBOT_HOME, and give full paths")
+		}
+		path = filepath.Join(home, path[1:])
+	}
+	return filepath.Abs(path)
+}
+
+// realPath follows the symbolic links in as much of a path as exists.
+func realPath(path string) string {
+	if resolved, err := filepath.EvalSymlinks(path); err == nil {
+		return resolved
+	}
+	if parent := filepath.Dir(path); parent != path {
+		return filepath.Join(realPath(parent), filepath.Base(path))
+	}
+	return path
+}

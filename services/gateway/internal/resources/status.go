@@ -1,0 +1,82 @@
+package resources
+
+import (
+	"context"
+
+	"github.com/mdbot/mdbot/internal/fault"
+	mdbotv1 "github.com/mdbot/mdbot/proto/mdbot/v1"
+	"github.com/mdbot/mdbot/services/gateway/internal/tools"
+)
+
+// Long enough for a small library's opening scan, short enough to show a large one's progress.
+const statusWaitMillis = 500
+
+// Status is the content of mdbot://status.
+type Status struct {
+	Version       string         `json:"version"`
+	Folder        string         `json:"folder"`
+	ReadOnly      bool           `json:"read_only"`
+	DocumentCount int32          `json:"document_count"`
+	SizeBytes     int64          `json:"size_bytes"`
+	Index         indexProgress  `json:"index"`
+	SearchModes   []string       `json:"search_modes"`
+	Watching      string         `json:"watching"`
+	SkippedCount  int32          `json:"skipped_count"`
+	Skipped       []skippedFile  `json:"skipped"`
+	SyncConflicts []syncConflict `json:"sync_conflicts"`
+	Warnings      []string       `json:"warnings,omitempty"`
+}
+
+type indexProgress struct {
+	Ready            bool  `json:"ready"`
+	Scanning         bool  `json:"scanning"`
+	ScannedFiles     int32 `json:"scanned_files"`
+	FilesToScan      int32 `json:"files_to_scan"`
+	IndexedDocuments int32 `json:"indexed_documents"`
+	PendingChanges   int64 `json:"pending_changes"`
+}
+
+type skippedFile struct {
+	Path   string `json:"path"`
+	Code   string `json:"code"`
+	Reason string `json:"reason"`
+}
+
+type syncConflict struct {
+	Slug string `json:"slug"`
+	Copy string `json:"copy"`
+}
+
+// Status reports a failing search service as a warning, since that is when it is needed most.
+func (r Reader) Status(ctx context.Context) (Status, error) {
+	library, err := r.Connection.Library.GetStatus(ctx, &mdbotv1.GetStatusRequest{WaitMs: statusWaitMillis})
+	if err != nil {
+		return Status{}, err
+	}
+	index, err := r.Connection.Search.GetIndexStatus(ctx, &mdbotv1.GetIndexStatusRequest{})
+	status := Status{
+		Version: r.Version, Folder: library.GetFolder(), ReadOnly: r.ReadOnly,
+		DocumentCount: library.GetDocumentCount(), SizeBytes: library.GetSizeBytes(),
+		Index: indexProgress{
+			Ready:    err == nil && !library.GetScanning() && index.GetPendingChanges() == 0,
+			Scanning: library.GetScanning(), ScannedFiles: library.GetScannedFiles(), FilesToScan: library.GetFilesToScan(),
+			IndexedDocuments: index.GetIndexedDocuments(), PendingChanges: index.GetPendingChanges(),
+		},
+		SearchModes: []string{}, Watching: library.GetWatching(),
+		SkippedCount: library.GetSkippedCount(), Skipped: []skippedFile{}, SyncConflicts: []syncConflict{},
+		Warnings: append(library.GetWarnings(), index.GetWarnings()...),
+	}
+	if err != nil {
+		status.Warnings = append(status.Warnings, "Search is not available. "+fault.From(err).Error())
+	}
+	for _, mode := range index.GetModes() {
+		status.SearchModes = append(status.SearchModes, tools.ModeName(mode))
+	}
+	for _, file := range library.GetSkipped() {
+		status.Skipped = append(status.Skipped, skippedFile{file.GetPath(), file.GetCode(), file.GetReason()})
+	}
+	for _, pair := range library.GetSyncConflicts() {
+		status.SyncConflicts = append(status.SyncConflicts, syncConflict{pair.GetSlug(), pair.GetCopy()})
+	}
+	return status, nil
+}

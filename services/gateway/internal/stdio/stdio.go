@@ -1,0 +1,223 @@
+// Package stdio carries MCP over a pair of streams, a JSON message to a line. Unlike the SDK's own
+// transport it outlives a bad line, and sends the replies it owes when its input ends.
+package stdio
+
+import (
+	"bufio"
+	"bytes"
+	"context"
+	"encoding/json"
+	"errors"
+	"io"
+	"sync"
+	"time"
+
+	"github.com/modelcontextprotocol/go-sdk/jsonrpc"
+	"github.com/modelcontextprotocol/go-sdk/mcp"
+)
+
+const (
+	// Room for the largest document with every byte escaped.
+	maxLineBytes = 112 << 20
+	// How long one call may hold up the messages behind it, and the exit.
+	orderTimeout = 5 * time.Second
+	drainTimeout = time.Minute
+)
+
+// Transport implements mcp.Transport.
+type Transport struct {
+	In  io.Reader
+	Out io.Writer
+	// InOrder picks the calls that are answered before the next message is read, so that a client
+	// which does not wait still has its writes applied in the order in which it sent them.
+	InOrder func(*jsonrpc.Request) bool
+}
+
+// Connect implements mcp.Transport.
+func (t Transport) Connect(context.Context) (mcp.Connection, error) {
+	c := &connection{Transport: t, messages: make(chan jsonrpc.Message), closed: make(chan struct{}), owed: map[jsonrpc.ID]*debt{}}
+	go c.receive()
+	return c, nil
+}
+
+type connection struct {
+	Transport
+	messages  chan jsonrpc.Message
+	closed    chan struct{}
+	closeOnce sync.Once
+	writing   sync.Mutex
+
+	mu   sync.Mutex
+	owed map[jsonrpc.ID]*debt
+}
+
+// debt is a call that has not been answered yet.
+type debt struct {
+	paid      chan struct{}
+	cancelled bool
+}
+
+func (c *connection) receive() {
+	defer close(c.messages)
+	defer c.drain()
+	input := bufio.NewReaderSize(c.In, 64<<10)
+	for {
+		line, tooLong, err := readLine(input)
+		if tooLong {
+			c.refuse(nil, jsonrpc.CodeInvalidRequest, "too_large: the message is larger than any document may be. Send less at once.")
+		} else if message := c.decode(line); message != nil && !c.deliver(message) {
+			return
+		}
+		if err != nil {
+			return
+		}
+	}
+}
+
+func readLine(input *bufio.Reader) (line []byte, tooLong bool, err error) {
+	for {
+		part, err := input.ReadSlice('\n')
+		if tooLong = tooLong || len(line)+len(part) > maxLineBytes; tooLong {
+			line = nil
+		} else {
+			line = append(line, part...)
+		}
+		if !errors.Is(err, bufio.ErrBufferFull) {
+			return line, tooLong, err
+		}
+	}
+}
+
+// decode returns nil for a blank line, and for a bad one, which it answers.
+func (c *connection) decode(line []byte) jsonrpc.Message {
+	// PowerShell starts what it pipes with a byte order mark.
+	if line = bytes.TrimSpace(bytes.TrimPrefix(line, []byte("\uFEFF"))); len(line) == 0 {
+		return nil
+	}
+	if !json.Valid(line) {
+		c.refuse(nil, jsonrpc.CodeParseError, "Parse error: the line is not JSON. Send one JSON-RPC message on each line.")
+		return nil
+	}
+	message, err := jsonrpc.DecodeMessage(line)
+	if err != nil {
+		var envelope struct{ ID json.RawMessage }
+		_ = json.Unmarshal(line, &envelope) // without an id, the error carries null
+		c.refuse(envelope.ID, jsonrpc.CodeInvalidRequest, "Invalid request: the line is not one JSON-RPC 2.0 message. Send each on its own, not in a batch.")
+		return nil
+	}
+	return message
+}
+
+func (c *connection) refuse(id json.RawMessage, code int64, message string) {
+	line, _ := json.Marshal(map[string]any{"jsonrpc": "2.0", "id": id, "error": &jsonrpc.Error{Code: code, Message: message}})
+	c.writing.Lock()
+	defer c.writing.Unlock()
+	_, _ = c.Out.Write(append(line, '\n')) // a closed output ends the session at the next reply
+}
+
+func (c *connection) deliver(message jsonrpc.Message) (open bool) {
+	var call *debt
+	request, isRequest := message.(*jsonrpc.Request)
+	// A listen call lasts as long as the session, so nothing is owed for it.
+	if isRequest && request.IsCall() && request.Method != "subscriptions/listen" {
+		if call = c.owe(request.ID); call == nil {
+			c.refuse(nil, jsonrpc.CodeInvalidRequest, "Invalid request: its id is that of a call still under way. Give each call its own id.")
+			return true
+		}
+	}
+	select {
+	case c.messages <- message:
+	case <-c.closed:
+		return false
+	}
+	if call != nil && c.InOrder(request) {
+		c.await(call, time.Now().Add(orderTimeout))
+	}
+	return true
+}
+
+// owe returns nil if the id is in use.
+func (c *connection) owe(id jsonrpc.ID) *debt {
+	c.mu.Lock()
+	defer c.mu.Unlock()
+	if c.owed[id] != nil {
+		return nil
+	}
+	c.owed[id] = &debt{paid: make(chan struct{})}
+	return c.owed[id]
+}
+
+func (c *connection) await(call *debt, deadline time.Time) {
+	select {
+	case <-call.paid:
+	case <-c.closed:
+	case <-time.After(time.Until(deadline)):
+	}
+}
+
+func (c *connection) drain() {
+	c.mu.Lock()
+	var calls []*debt
+	for _, call := range c.owed {
+		calls = append(calls, call)
+	}
+	c.mu.Unlock()
+	deadline := time.Now().Add(drainTimeout)
+	for _, call := range calls {
+		c.await(call, deadline)
+	}
+	c.writing.Lock() // the last reply may be on its way out
+	defer c.writing.Unlock()
+}
+
+func (c *connection) Read(ctx context.Context) (jsonrpc.Message, error) {
+	select {
+	case message, open := <-c.messages:
+		if open {
+			return message, nil
+		}
+	case <-c.closed:
+	case <-ctx.Done():
+		return nil, ctx.Err()
+	}
+	return nil, io.EOF
+}
+
+func (c *connection) Write(_ context.Context, message jsonrpc.Message) error {
+	line, err := jsonrpc.EncodeMessage(message)
+	c.writing.Lock()
+	defer c.writing.Unlock()
+	if response, isResponse := message.(*jsonrpc.Response); isResponse {
+		// The id is free before the client can see the reply and use it again.
+		c.mu.Lock()
+		call := c.owed[response.ID]
+		delete(c.owed, response.ID)
+		c.mu.Unlock()
+		if call != nil {
+			defer close(call.paid)
+			if call.cancelled {
+				return nil
+			}
+		}
+	}
+	if err == nil {
+		_, err = c.Out.Write(append(line, '\n'))
+	}
+	return err
+}
+
+// DropResponse is how the SDK says that the client has cancelled a call, which then gets no reply.
+func (c *connection) DropResponse(id jsonrpc.ID) {
+	c.mu.Lock()
+	defer c.mu.Unlock()
+	if call := c.owed[id]; call != nil {
+		call.cancelled = true
+	}
+}
+
+func (c *connection) Close() error {
+	c.closeOnce.Do(func() { close(c.closed) })
+	return nil
+}
+
+func (c *connection) SessionID() string { return "" }

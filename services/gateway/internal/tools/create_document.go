@@ -1,0 +1,51 @@
+package tools
+
+import (
+	"context"
+
+	mdbotv1 "github.com/mdbot/mdbot/proto/mdbot/v1"
+)
+
+type createDocumentIn struct {
+	Title    string   `json:"title"`
+	Markdown string   `json:"markdown"`
+	Project  string   `json:"project,omitempty"`
+	Tags     []string `json:"tags,omitempty"`
+	Folder   string   `json:"folder,omitempty"`
+	Slug     string   `json:"slug,omitempty" jsonschema:"Exact path, instead of folder"`
+}
+
+var createDocument = define(spec{
+	Name: "create_document", Set: setCore, Effect: adds,
+	Description: "Create a document, named after its title. Never overwrites.",
+}, func(ctx context.Context, c *Connection, in createDocumentIn) (*created, error) {
+	res, err := c.Library.CreateDocument(ctx, &mdbotv1.CreateDocumentRequest{
+		Title: in.Title, Markdown: in.Markdown, Project: in.Project, Tags: in.Tags, Folder: in.Folder, Slug: in.Slug,
+	})
+	if err != nil {
+		return nil, err
+	}
+	c.noteWritten(res.GetResult())
+	d := res.GetResult().GetDocument()
+	out := &created{
+		Slug: d.GetSlug(), Title: d.GetTitle(), FilePath: res.GetFilePath(), Revision: d.GetRevision(),
+		VersionID: res.GetResult().GetVersionId(), CreatedAt: timestamp(d.GetCreatedAt()),
+	}
+	out.warn(res.GetResult().GetWarnings()...)
+	return out, nil
+})
+
+type created struct {
+	Slug      string `json:"slug"`
+	Title     string `json:"title"`
+	FilePath  string `json:"file_path"`
+	Revision  string `json:"revision"`
+	VersionID string `json:"version_id"`
+	CreatedAt string `json:"created_at"`
+	notes
+}
+
+func (out *created) Markdown() string {
+	return facts("Created `"+out.Slug+"`", out.Title, "file "+out.FilePath, "revision "+out.Revision,
+		labelled("version", out.VersionID), "created "+out.CreatedAt)
+}

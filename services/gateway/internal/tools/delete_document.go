@@ -1,0 +1,44 @@
+package tools
+
+import (
+	"context"
+
+	"github.com/mdbot/mdbot/internal/fault"
+	mdbotv1 "github.com/mdbot/mdbot/proto/mdbot/v1"
+)
+
+type deleteDocumentIn struct {
+	Slug    string `json:"slug"`
+	Confirm bool   `json:"confirm"`
+}
+
+var deleteDocument = define(spec{
+	Name: "delete_document", Set: setOrganize, Effect: sets,
+	Description: "Delete a document. It stays in the history and can be restored.",
+}, func(ctx context.Context, c *Connection, in deleteDocumentIn) (*deleted, error) {
+	if !in.Confirm {
+		return nil, unconfirmed("deleted")
+	}
+	res, err := c.Library.DeleteDocument(ctx, &mdbotv1.DeleteDocumentRequest{Slug: in.Slug})
+	if err != nil {
+		return nil, err
+	}
+	out := &deleted{Deleted: true, Slug: res.GetResult().GetDocument().GetSlug(), VersionID: res.GetResult().GetVersionId()}
+	out.warn(res.GetResult().GetWarnings()...)
+	return out, nil
+})
+
+func unconfirmed(participle string) error {
+	return fault.New(fault.InvalidArgument, "confirm is not true, so nothing was %s", participle).Then("If you mean it, call again with confirm: true")
+}
+
+type deleted struct {
+	Deleted   bool   `json:"deleted"`
+	Slug      string `json:"slug"`
+	VersionID string `json:"version_id"`
+	notes
+}
+
+func (out *deleted) Markdown() string {
+	return facts("Deleted `"+out.Slug+"`", labelled("to undo, pass mdbot_restore_version the version_id", out.VersionID))
+}

@@ -1,0 +1,74 @@
+package tools
+
+import (
+	"context"
+
+	"github.com/mdbot/mdbot/internal/fault"
+	mdbotv1 "github.com/mdbot/mdbot/proto/mdbot/v1"
+)
+
+type editDocumentIn struct {
+	Slug          string     `json:"slug"`
+	Find          string     `json:"find,omitempty"`
+	Replace       string     `json:"replace"`
+	ExpectedCount int32      `json:"expected_count,omitempty" jsonschema:"Matches of find; default 1"`
+	StartLine     int32      `json:"start_line,omitempty"`
+	EndLine       int32      `json:"end_line,omitempty"`
+	BaseRevision  string     `json:"base_revision,omitempty"`
+	MoreEdits     []textEdit `json:"more_edits,omitempty" jsonschema:"In order; all or none apply"`
+	Section       string     `json:"section,omitempty" jsonschema:"Look only here"`
+	Summary       string     `json:"summary,omitempty"`
+	DryRun        bool       `json:"dry_run,omitempty"`
+}
+
+type textEdit struct {
+	Find          string `json:"find"`
+	Replace       string `json:"replace"`
+	ExpectedCount int32  `json:"expected_count,omitempty"`
+}
+
+var editDocument = define(spec{
+	Name: "edit_document", Set: setCore, Effect: changes,
+	Description: "Small edits: replace literal text (find), or lines (start_line, end_line, base_revision). Returns the diff.",
+}, func(ctx context.Context, c *Connection, in editDocumentIn) (*edited, error) {
+	req := &mdbotv1.EditDocumentRequest{
+		Slug: in.Slug, Options: c.writeOptions(in.Slug, in.BaseRevision, in.Summary), Section: in.Section, DryRun: in.DryRun,
+	}
+	edits := in.MoreEdits
+	switch {
+	case in.Find != "" && in.StartLine == 0 && in.EndLine == 0:
+		edits = append([]textEdit{{in.Find, in.Replace, in.ExpectedCount}}, edits...)
+	case in.Find == "" && in.StartLine > 0 && in.EndLine > 0:
+		req.Lines = &mdbotv1.LineEdit{StartLine: in.StartLine, EndLine: in.EndLine, Replace: in.Replace}
+	default:
+		return nil, fault.New(fault.InvalidArgument, "The call does not say in exactly one way what to replace").
+			Then("Pass either find, or start_line and end_line with base_revision")
+	}
+	for _, edit := range edits {
+		req.Edits = append(req.Edits, &mdbotv1.TextEdit{Find: edit.Find, Replace: edit.Replace, ExpectedCount: edit.ExpectedCount})
+	}
+	res, err := c.Library.EditDocument(ctx, req)
+	if err != nil {
+		return nil, err
+	}
+	out := &edited{updated: *newUpdated(c, res.GetResult()), DryRun: in.DryRun}
+	var next int32
+	if out.DiffMarkdown, next = renderDiff(res.GetDiff().GetUnified(), 0, c.TruncateBytes); next > 0 {
+		out.warn("The diff is cut; the edit is not. Once it is made, mdbot_get_diff shows all of it.")
+	}
+	return out, nil
+})
+
+type edited struct {
+	updated
+	DryRun       bool   `json:"dry_run,omitempty"`
+	DiffMarkdown string `json:"diff_markdown"`
+}
+
+func (out *edited) Markdown() string {
+	text := out.updated.Markdown() + "\n" + out.DiffMarkdown
+	if out.DryRun {
+		return "Dry run. " + text
+	}
+	return text
+}

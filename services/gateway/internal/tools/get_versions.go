@@ -1,0 +1,53 @@
+package tools
+
+import (
+	"context"
+	"strings"
+
+	mdbotv1 "github.com/mdbot/mdbot/proto/mdbot/v1"
+)
+
+type getVersionsIn struct {
+	Slug string `json:"slug"`
+	Paging
+}
+
+var getVersions = define(spec{
+	Name: "get_versions", Set: setHistory, Effect: reads,
+	Description: "A document's history, newest first, with other programs' edits. Works for deleted documents.",
+}, func(ctx context.Context, c *Connection, in getVersionsIn) (*versionList, error) {
+	page, list := in.page(10, 1000)
+	res, err := c.Library.ListVersions(ctx, &mdbotv1.ListVersionsRequest{Slug: in.Slug, Page: page})
+	if err != nil {
+		return nil, err
+	}
+	out := &versionList{Slug: res.GetSlug(), Versions: []version{}, listing: list}
+	for _, v := range res.GetVersions() {
+		out.Versions = append(out.Versions, version{v.GetVersionId(), timestamp(v.GetTimestamp()), v.GetAuthor(), v.GetWordCount(), v.GetSummary(), v.GetDeleted()})
+	}
+	out.finish(len(out.Versions), res.GetTotal(), false, res.GetWarnings())
+	return out, nil
+})
+
+type versionList struct {
+	Slug     string    `json:"slug"`
+	Versions []version `json:"versions"`
+	listing
+}
+
+type version struct {
+	VersionID string `json:"version_id"`
+	Timestamp string `json:"timestamp"`
+	Author    string `json:"author"`
+	WordCount int32  `json:"word_count"`
+	Summary   string `json:"summary"`
+	Deleted   bool   `json:"deleted,omitempty"`
+}
+
+func (out *versionList) Markdown() string {
+	lines := []string{facts("`"+out.Slug+"`", out.heading("version"))}
+	for _, v := range out.Versions {
+		lines = append(lines, "- "+facts(v.VersionID, v.Timestamp, "by "+v.Author, count(v.WordCount, "word"), strings.Join(strings.Fields(v.Summary), " ")))
+	}
+	return strings.Join(lines, "\n")
+}

@@ -1,0 +1,100 @@
+package tools
+
+import (
+	"context"
+	"fmt"
+	"strings"
+
+	mdbotv1 "github.com/mdbot/mdbot/proto/mdbot/v1"
+)
+
+type listDocumentsIn struct {
+	Project string   `json:"project,omitempty"`
+	Tags    []string `json:"tags,omitempty" jsonschema:"All must match"`
+	Folder  string   `json:"folder,omitempty" jsonschema:"Also lists its subfolders; / is the root"`
+	Query   string   `json:"query,omitempty" jsonschema:"Words in the title or path"`
+	SortBy  string   `json:"sort_by,omitempty"`
+	Paging
+}
+
+var sortOrders = map[string]mdbotv1.SortOrder{
+	"created": mdbotv1.SortOrder_SORT_ORDER_CREATED,
+	"title":   mdbotv1.SortOrder_SORT_ORDER_TITLE,
+}
+
+var listDocuments = define(spec{
+	Name: "list_documents", Set: setCore, Effect: reads,
+	Description: "Browse documents, last modified first.",
+	Choices:     map[string][]string{"sort_by": {"modified", "created", "title"}},
+}, func(ctx context.Context, c *Connection, in listDocumentsIn) (*DocumentList, error) {
+	out, err := ListDocuments(ctx, c, in.Paging, &mdbotv1.ListDocumentsRequest{
+		Project: in.Project, Tags: in.Tags, Folder: in.Folder, Query: in.Query, Sort: sortOrders[in.SortBy],
+	})
+	if err == nil && out.Total == 0 && in.Query != "" {
+		out.warn("query looks only at titles and paths; mdbot_search looks at the text.")
+	}
+	return out, err
+})
+
+// ListDocuments asks the library for one page of a list.
+func ListDocuments(ctx context.Context, c *Connection, paging Paging, req *mdbotv1.ListDocumentsRequest) (*DocumentList, error) {
+	out := &DocumentList{Documents: []listedDocument{}}
+	req.Page, out.listing = paging.page(20, 100)
+	res, err := c.Library.ListDocuments(ctx, req)
+	if err != nil {
+		return nil, err
+	}
+	out.finish(len(res.GetDocuments()), res.GetTotal(), res.GetPartial(), res.GetWarnings())
+	for _, d := range res.GetDocuments() {
+		out.Documents = append(out.Documents, listedDocument{
+			Slug: d.GetSlug(), Title: d.GetTitle(), Project: d.GetProject(), Tags: out.tagsOf(d.GetSlug(), d.GetTags()),
+			WordCount: d.GetWordCount(), ModifiedAt: timestamp(d.GetModifiedAt()), CreatedAt: timestamp(d.GetCreatedAt()),
+		})
+	}
+	if req.GetFolder() != "" {
+		out.Folders = []listedFolder{}
+	}
+	for _, folder := range res.GetFolders() {
+		out.Folders = append(out.Folders, listedFolder{folder.GetName(), folder.GetDocumentCount()})
+	}
+	return out, nil
+}
+
+// DocumentList is one page of documents.
+type DocumentList struct {
+	Documents []listedDocument `json:"documents"`
+	Folders   []listedFolder   `json:"folders,omitzero"`
+	listing
+}
+
+type listedDocument struct {
+	Slug       string   `json:"slug"`
+	Title      string   `json:"title"`
+	Project    string   `json:"project"`
+	Tags       []string `json:"tags"`
+	WordCount  int32    `json:"word_count"`
+	ModifiedAt string   `json:"modified_at"`
+	CreatedAt  string   `json:"created_at"`
+}
+
+type listedFolder struct {
+	Name          string `json:"name"`
+	DocumentCount int32  `json:"document_count"`
+}
+
+// Markdown is the list as text.
+func (out *DocumentList) Markdown() string {
+	var lines, folders []string
+	for _, folder := range out.Folders {
+		folders = append(folders, fmt.Sprintf("`%s/` (%d)", folder.Name, folder.DocumentCount))
+	}
+	if len(folders) > 0 {
+		lines = append(lines, "Folders: "+strings.Join(folders, ", "))
+	}
+	lines = append(lines, out.heading("document"))
+	for _, d := range out.Documents {
+		lines = append(lines, "- "+facts("`"+d.Slug+"`", d.Title, labelled("project", d.Project), tagLine(d.Tags),
+			count(d.WordCount, "word"), "modified "+d.ModifiedAt, "created "+d.CreatedAt))
+	}
+	return strings.Join(lines, "\n")
+}

@@ -1,0 +1,49 @@
+package tools
+
+import (
+	"context"
+	"fmt"
+	"strings"
+
+	mdbotv1 "github.com/mdbot/mdbot/proto/mdbot/v1"
+)
+
+type listTagsIn struct {
+	Project string `json:"project,omitempty"`
+	Paging
+}
+
+var listTags = define(spec{
+	Name: "list_tags", Set: setOrganize, Effect: reads,
+	Description: "List the tags in use, most used first. Check here before inventing a tag.",
+}, func(ctx context.Context, c *Connection, in listTagsIn) (*tagList, error) {
+	page, list := in.page(100, 500)
+	res, err := c.Library.ListTags(ctx, &mdbotv1.ListTagsRequest{Project: in.Project, Page: page})
+	if err != nil {
+		return nil, err
+	}
+	out := &tagList{Tags: []tagCount{}, listing: list}
+	for _, tag := range res.GetTags() {
+		out.Tags = append(out.Tags, tagCount{tag.GetName(), tag.GetDocumentCount()})
+	}
+	out.finish(len(out.Tags), res.GetTotal(), res.GetPartial(), res.GetWarnings())
+	return out, nil
+})
+
+type tagList struct {
+	Tags []tagCount `json:"tags"`
+	listing
+}
+
+type tagCount struct {
+	Tag   string `json:"tag"`
+	Count int32  `json:"count"`
+}
+
+func (out *tagList) Markdown() string {
+	var tags []string
+	for _, tag := range out.Tags {
+		tags = append(tags, fmt.Sprintf("%s (%d)", tag.Tag, tag.Count))
+	}
+	return strings.TrimSpace(out.heading("tag") + "\n" + strings.Join(tags, ", "))
+}

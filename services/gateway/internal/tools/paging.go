@@ -1,0 +1,55 @@
+package tools
+
+import (
+	"cmp"
+	"fmt"
+
+	mdbotv1 "github.com/mdbot/mdbot/proto/mdbot/v1"
+)
+
+// Paging is the parameters that every list takes.
+type Paging struct {
+	Limit  int32 `json:"limit,omitempty"`
+	Offset int32 `json:"offset,omitempty"`
+}
+
+// listing is the fields that every list returns.
+type listing struct {
+	Total int32 `json:"total"`
+	// NextOffset is set if there is more.
+	NextOffset int32 `json:"next_offset,omitempty"`
+	notes
+
+	offset, shown int32
+}
+
+// page starts a listing with the tool's usual and greatest limit.
+func (p Paging) page(usual, most int32) (*mdbotv1.Page, listing) {
+	list := listing{offset: p.Offset}
+	if p.Limit > most {
+		list.warn(fmt.Sprintf("limit is at most %d; use offset for more.", most))
+	}
+	return &mdbotv1.Page{Limit: min(cmp.Or(p.Limit, usual), most), Offset: p.Offset}, list
+}
+
+func (l *listing) finish(shown int, total int32, partial bool, warnings []string) {
+	l.Total, l.shown, l.Partial = total, int32(shown), partial
+	if end := l.offset + l.shown; shown > 0 && end < total {
+		l.NextOffset = end
+	}
+	l.warn(warnings...)
+}
+
+// heading says which part of the list follows.
+func (l *listing) heading(noun string) string {
+	switch all := count(l.Total, noun); {
+	case l.shown == l.Total:
+		return all
+	case l.shown == 0:
+		return fmt.Sprintf("%s, none at offset %d", all, l.offset)
+	case l.NextOffset == 0:
+		return fmt.Sprintf("%d-%d of %s", l.offset+1, l.offset+l.shown, all)
+	default:
+		return fmt.Sprintf("%d-%d of %s (more with offset %d)", l.offset+1, l.offset+l.shown, all, l.NextOffset)
+	}
+}

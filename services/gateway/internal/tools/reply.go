@@ -1,0 +1,99 @@
+package tools
+
+import (
+	"fmt"
+	"strings"
+	"time"
+
+	"google.golang.org/protobuf/types/known/timestamppb"
+)
+
+const (
+	maxWarnings = 10
+	maxTags     = 50
+)
+
+// notes is what any reply may add.
+type notes struct {
+	Partial  bool     `json:"partial,omitempty"`
+	Warnings []string `json:"warnings,omitempty"`
+}
+
+func (n notes) notesOf() notes { return n }
+
+func (n *notes) warn(warnings ...string) {
+	for _, warning := range warnings {
+		if len(n.Warnings) < maxWarnings {
+			n.Warnings = append(n.Warnings, warning)
+		} else {
+			n.Warnings = append(n.Warnings[:maxWarnings], "Further warnings were left out.")
+		}
+	}
+}
+
+// text goes above the rest of a reply, where it cannot be taken for part of a document.
+func (n notes) text() string {
+	var text strings.Builder
+	if n.Partial {
+		text.WriteString("Partial: the library is not fully indexed yet, so there may be more. Ask again shortly.\n")
+	}
+	for _, warning := range n.Warnings {
+		text.WriteString("Warning: " + warning + "\n")
+	}
+	return text.String()
+}
+
+// tagsOf bounds a document's tags, and is never nil.
+func (n *notes) tagsOf(slug string, tags []string) []string {
+	if len(tags) > maxTags {
+		n.warn(fmt.Sprintf("Only the first %d of the %d tags of %s are shown.", maxTags, len(tags), slug))
+		return tags[:maxTags]
+	}
+	return append([]string{}, tags...)
+}
+
+func timestamp(t *timestamppb.Timestamp) string {
+	// RFC 3339 has four digits for the year, and a file's time can be anything.
+	moment := t.AsTime()
+	if moment.Year() > 9999 || moment.Year() < 1 {
+		moment = time.Unix(0, 0).UTC()
+	}
+	return moment.Format(time.RFC3339)
+}
+
+// facts joins the parts of a line that are not empty.
+func facts(parts ...string) string {
+	var kept []string
+	for _, part := range parts {
+		if part != "" {
+			kept = append(kept, part)
+		}
+	}
+	return strings.Join(kept, " · ")
+}
+
+// labelled is empty if the value is.
+func labelled(label, value string) string {
+	if value == "" {
+		return ""
+	}
+	return label + " " + value
+}
+
+func tagLine(tags []string) string { return labelled("tags", strings.Join(tags, ", ")) }
+
+func count(n int32, noun string) string {
+	if n != 1 {
+		noun += "s"
+	}
+	return fmt.Sprintf("%d %s", n, noun)
+}
+
+// fenced wraps text in a fence that the text cannot close.
+func fenced(language, text string) string {
+	fence := "```"
+	for strings.Contains(text, fence) {
+		fence += fence[:len(fence)/3]
+	}
+	return fence + language + "\n" + text + fence
+}

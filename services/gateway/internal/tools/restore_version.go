@@ -1,0 +1,55 @@
+package tools
+
+import (
+	"context"
+
+	"github.com/mdbot/mdbot/internal/fault"
+	mdbotv1 "github.com/mdbot/mdbot/proto/mdbot/v1"
+)
+
+type restoreVersionIn struct {
+	Slug      string `json:"slug"`
+	VersionID string `json:"version_id"`
+	Confirm   bool   `json:"confirm"`
+}
+
+var restoreVersion = define(spec{
+	Name: "restore_version", Set: setHistory, Effect: sets,
+	Description: "Bring back an earlier version, or a deleted document, as a new version.",
+}, func(ctx context.Context, c *Connection, in restoreVersionIn) (*restored, error) {
+	if in.VersionID == "" {
+		return nil, fault.New(fault.InvalidArgument, "version_id is empty").Then("Pick one from mdbot_get_versions")
+	}
+	if !in.Confirm {
+		return nil, unconfirmed("restored")
+	}
+	res, err := c.Library.RestoreVersion(ctx, &mdbotv1.RestoreVersionRequest{Slug: in.Slug, VersionId: in.VersionID})
+	if err != nil {
+		return nil, err
+	}
+	result := res.GetResult()
+	c.noteWritten(result)
+	out := &restored{
+		Slug: result.GetDocument().GetSlug(), RestoredTo: res.GetRestoredTo(), NewVersionID: result.GetVersionId(),
+		Revision: result.GetDocument().GetRevision(), Changed: result.GetChanged(),
+	}
+	out.warn(result.GetWarnings()...)
+	return out, nil
+})
+
+type restored struct {
+	Slug         string `json:"slug"`
+	RestoredTo   string `json:"restored_to"`
+	NewVersionID string `json:"new_version_id"`
+	Revision     string `json:"revision"`
+	Changed      bool   `json:"changed"`
+	notes
+}
+
+func (out *restored) Markdown() string {
+	done := "Restored `" + out.Slug + "` to "
+	if !out.Changed {
+		done = "No change: `" + out.Slug + "` already has the text of "
+	}
+	return facts(done+out.RestoredTo, labelled("now version", out.NewVersionID), "revision "+out.Revision)
+}

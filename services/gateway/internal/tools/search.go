@@ -1,0 +1,97 @@
+package tools
+
+import (
+	"context"
+	"fmt"
+	"math"
+	"strings"
+
+	mdbotv1 "github.com/mdbot/mdbot/proto/mdbot/v1"
+)
+
+const modePrefix = "SEARCH_MODE_"
+
+type searchIn struct {
+	Query           string   `json:"query"`
+	Mode            string   `json:"mode,omitempty"`
+	Project         string   `json:"project,omitempty"`
+	Tags            []string `json:"tags,omitempty"`
+	IncludeSnippets *bool    `json:"include_snippets,omitempty"`
+	Paging
+}
+
+var search = define(spec{
+	Name: "search", Set: setCore, Effect: reads,
+	Description: "Start here: find documents and the best section of each. Use words or a question. " +
+		`Operators: "phrase" -word tag: path: title: project: content: after:2031-01-31 before: [key:value]`,
+	Choices: map[string][]string{"mode": {"fulltext", "semantic", "hybrid", "regex"}},
+}, func(ctx context.Context, c *Connection, in searchIn) (*searchOut, error) {
+	page, list := in.page(10, 50)
+	res, err := c.Search.Search(ctx, &mdbotv1.SearchRequest{
+		Query: in.Query, Mode: mdbotv1.SearchMode(mdbotv1.SearchMode_value[modePrefix+strings.ToUpper(in.Mode)]),
+		Project: in.Project, Tags: in.Tags, Limit: page.GetLimit(), Offset: page.GetOffset(), OmitSnippets: isOff(in.IncludeSnippets),
+	})
+	if err != nil {
+		return nil, err
+	}
+	out := &searchOut{Mode: ModeName(res.GetMode()), Results: []searchResult{}, listing: list}
+	out.finish(len(res.GetResults()), res.GetTotal(), res.GetPartial(), res.GetWarnings())
+	for _, r := range res.GetResults() {
+		out.Results = append(out.Results, searchResult{
+			Slug: r.GetSlug(), Title: r.GetTitle(), Score: roundScore(r.GetScore()), Snippet: r.GetSnippet(),
+			Section: r.GetSection(), Anchor: r.GetAnchor(), Line: r.GetLine(), Project: r.GetProject(), Tags: out.tagsOf(r.GetSlug(), r.GetTags()),
+		})
+	}
+	return out, nil
+})
+
+// ModeName is a search mode as callers spell it.
+func ModeName(mode mdbotv1.SearchMode) string {
+	return strings.ToLower(strings.TrimPrefix(mode.String(), modePrefix))
+}
+
+// isOff reads a switch that is on by default.
+func isOff(given *bool) bool { return given != nil && !*given }
+
+// roundScore keeps four significant digits; more would only cost tokens.
+func roundScore(score float64) float64 {
+	if score <= 0 {
+		return 0
+	}
+	scale := math.Pow(10, max(0, 3-math.Floor(math.Log10(score))))
+	return math.Round(score*scale) / scale
+}
+
+type searchOut struct {
+	Mode    string         `json:"mode"`
+	Results []searchResult `json:"results"`
+	listing
+}
+
+type searchResult struct {
+	Slug    string   `json:"slug"`
+	Title   string   `json:"title"`
+	Score   float64  `json:"score"`
+	Snippet string   `json:"snippet,omitempty"`
+	Section string   `json:"section"`
+	Anchor  string   `json:"anchor,omitempty"`
+	Line    int32    `json:"line"`
+	Project string   `json:"project"`
+	Tags    []string `json:"tags"`
+}
+
+func (out *searchOut) Markdown() string {
+	lines := []string{out.heading("result") + ", by " + out.Mode}
+	for i, r := range out.Results {
+		section := labelled("section", r.Section)
+		if r.Anchor != "" {
+			section += " (#" + r.Anchor + ")"
+		}
+		lines = append(lines, fmt.Sprintf("%d. ", out.offset+int32(i)+1)+facts("`"+r.Slug+"`", r.Title, section, fmt.Sprintf("line %d", r.Line),
+			labelled("project", r.Project), tagLine(r.Tags), fmt.Sprintf("score %g", r.Score)))
+		if r.Snippet != "" {
+			lines = append(lines, "   "+r.Snippet)
+		}
+	}
+	return strings.Join(lines, "\n")
+}

@@ -1,0 +1,85 @@
+package tools
+
+import (
+	"slices"
+	"strings"
+
+	"github.com/mdbot/mdbot/internal/fault"
+	"github.com/mdbot/mdbot/services/gateway/internal/params"
+)
+
+const (
+	setCore     = "core"
+	setOrganize = "organize"
+	setHistory  = "history"
+	setAll      = "all"
+)
+
+// All is every tool.
+var All = []*Tool{
+	search, listDocuments, listSections, getDocument, createDocument, updateDocument, editDocument,
+	deleteDocument, listProjects, listTags,
+	getVersions, getDiff, restoreVersion,
+}
+
+// Find takes a tool's name with or without its prefix, and returns nil for an unknown one.
+func Find(name string) *Tool {
+	for _, tool := range All {
+		if tool.Name == strings.TrimPrefix(name, Prefix) {
+			return tool
+		}
+	}
+	return nil
+}
+
+// Unknown is the error for a name that Find does not know.
+func Unknown(name string) error {
+	var names []string
+	for _, tool := range All {
+		names = append(names, tool.Name)
+	}
+	return fault.New(fault.InvalidArgument, "There is no tool %q", name).
+		Then("The nearest is %s%s", Prefix, params.Nearest(strings.TrimPrefix(name, Prefix), names))
+}
+
+// Selection decides which tools a connection has.
+type Selection struct {
+	chosen   map[*Tool]bool
+	readOnly bool
+}
+
+// Select takes names of sets and of tools. None means all.
+func Select(names []string, readOnly bool) (Selection, error) {
+	selection := Selection{map[*Tool]bool{}, readOnly}
+	if len(names) == 0 {
+		names = []string{setAll}
+	}
+	for _, name := range names {
+		known, sets := false, []string{setAll}
+		for _, tool := range All {
+			if name == setAll || name == tool.Set || tool == Find(name) {
+				selection.chosen[tool], known = true, true
+			}
+			if !slices.Contains(sets, tool.Set) {
+				sets = append(sets, tool.Set)
+			}
+		}
+		if !known {
+			return selection, fault.New(fault.InvalidArgument, "The setting tools names %q, which is neither a set nor a tool", name).
+				Then("Use the sets %s, or the tools that `mdbot call` lists", strings.Join(sets, ", "))
+		}
+	}
+	return selection, nil
+}
+
+// Check says why a tool is not on offer, or returns nil.
+func (s Selection) Check(tool *Tool) error {
+	switch {
+	case s.readOnly && tool.Writes():
+		return fault.New(fault.ReadOnly, "This connection is read-only, so it has no %s", tool.FullName()).
+			Then("Ask the user to make the change, or to start MD Bot without --read-only")
+	case !s.chosen[tool]:
+		return fault.New(fault.Forbidden, "%s is switched off", tool.FullName()).Then("Ask the user to add the set %s to --tools", tool.Set)
+	}
+	return nil
+}
