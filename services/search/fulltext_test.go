@@ -150,19 +150,19 @@ func TestWarningsExplainHowAQueryWasRead(t *testing.T) {
 }
 
 func TestTypos(t *testing.T) {
-	library := newLibrary("k8s", "Kubernetes configuration.", "mail", "We receive gold.", "ticket", "See case4711.", "slip", "A seperate one.")
+	library := newLibrary("k8s", "Kubernetes configuration.", "mail", "We receive gold.", "ticket", "See case4711.", "slip", "A sepurate one.")
 	for i := range commonWordDocuments {
 		library.put(fmt.Sprint("filler", i), "Keep these separate.")
 	}
 	f := start(t, library, t.TempDir())
-	for _, query := range []string{"kuberntes", "kubrenetse", "configuraton", "cubernetes"} {
+	for _, query := range []string{"kuberntes", "kubrenetse", "configuratoin", "cubernetes"} {
 		f.expect(query, "k8s")
 	}
-	f.expect("recieve", "mail")
-	f.expect(`"recieve"`)
+	f.expect("rceeive", "mail")
+	f.expect(`"rceeive"`)
 	f.expect("cold")
 	f.expect("case4712")
-	if rare := f.search("seperate"); slugsOf(rare)[0] != "slip" || rare.GetTotal() != commonWordDocuments+1 {
+	if rare := f.search("sepurate"); slugsOf(rare)[0] != "slip" || rare.GetTotal() != commonWordDocuments+1 {
 		t.Errorf("a typo that a document shares finds %q of %d", slugsOf(rare), rare.GetTotal())
 	}
 	library.remove("k8s")

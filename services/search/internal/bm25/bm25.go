@@ -9,77 +9,108 @@ import (
 	"github.com/mdbot/mdbot/services/search/internal/index"
 )
 
-// IDF weighs a term that frequency of size documents hold. Unlike the classic form it stays positive
-// for common terms, which in a small library is most of them.
+// IDF weighs a term that frequency of size documents hold. The classic form falls to zero at half the
+// documents, which in a small library is most terms, so it is given a floor that keeps falling too.
 func IDF(frequency, size int) float64 {
-	return math.Log1p((float64(size-frequency) + 0.5) / (float64(frequency) + 0.5))
+	odds := (float64(size-frequency) + 0.5) / (float64(frequency) + 0.5)
+	return max(math.Log(odds), math.Log1p(odds)/4)
 }
 
 // Term is one term of a query.
 type Term struct {
 	// Weight is the most that the term can add to a score.
 	Weight float64
-	// Postings reports each document that holds the term, with its saturated frequency between 0 and 1.
-	// If among is not nil, it may leave out the documents that are not in it.
-	Postings func(among []index.ID, report func(id index.ID, saturation float64)) error
+	// Holders are the documents that hold the term.
+	Holders []index.ID
+	// Saturations reports the term's saturated frequency, between 0 and 1, in some of its holders.
+	// If it is nil, each holder gets the whole weight.
+	Saturations func(among []index.ID, report func(id index.ID, saturation float64)) error
 }
 
-// Top returns the limit best documents, and those that tie with the last, in no order.
+// candidate is a document's score so far, and the most that the unread terms can add to it.
+type candidate struct {
+	score, potential float64
+	dropped          bool
+}
+
+// Top returns the scores of the limit best documents, and of those that tie with the last.
 //
-// It reads the weightiest terms first. Once the rest cannot lift an unseen document into the top, they
-// are read only for the documents still in the running. Those are the common terms, which cost most.
+// Knowing who holds a term is cheap, and knowing how often is not. So it reads the weightiest terms
+// first, and each term only for the documents that can still reach the top.
 func Top(terms []Term, limit int) (map[index.ID]float64, error) {
 	terms = slices.Clone(terms)
 	slices.SortStableFunc(terms, func(a, b Term) int { return cmp.Compare(b.Weight, a.Weight) })
-	scores := map[index.ID]float64{}
-	for i, term := range terms {
-		var among []index.ID
-		if needed := threshold(scores, limit) - totalWeight(terms[i:]); needed > 0 {
-			among = keepFrom(scores, needed)
+	candidates, positions := gather(terms)
+	for _, term := range terms {
+		if term.Saturations == nil {
+			continue
 		}
-		err := term.Postings(among, func(id index.ID, saturation float64) {
-			if _, running := scores[id]; running || among == nil {
-				scores[id] += term.Weight * saturation
+		needed := threshold(candidates, limit) * (1 - roundingMargin)
+		var among []index.ID
+		for _, id := range term.Holders {
+			c := &candidates[positions[id]]
+			if c.dropped = c.dropped || c.score+c.potential < needed; !c.dropped {
+				among = append(among, id)
 			}
+			c.potential -= term.Weight
+		}
+		if among == nil {
+			continue
+		}
+		err := term.Saturations(among, func(id index.ID, saturation float64) {
+			candidates[positions[id]].score += term.Weight * saturation
 		})
 		if err != nil {
 			return nil, err
 		}
 	}
-	keepFrom(scores, threshold(scores, limit))
-	return scores, nil
+	top := map[index.ID]float64{}
+	needed := threshold(candidates, limit)
+	for id, position := range positions {
+		if c := candidates[position]; c.score >= needed {
+			top[id] = c.score
+		}
+	}
+	return top, nil
+}
+
+// Sums in another order differ in their last digits, which must not drop a document that ties.
+const roundingMargin = 1e-9
+
+func gather(terms []Term) (candidates []candidate, positions map[index.ID]int) {
+	most := 0
+	for _, term := range terms {
+		most = max(most, len(term.Holders))
+	}
+	candidates, positions = make([]candidate, 0, most), make(map[index.ID]int, most)
+	for _, term := range terms {
+		for _, id := range term.Holders {
+			position, known := positions[id]
+			if !known {
+				position, positions[id] = len(candidates), len(candidates)
+				candidates = append(candidates, candidate{})
+			}
+			if term.Saturations == nil {
+				candidates[position].score += term.Weight
+			} else {
+				candidates[position].potential += term.Weight
+			}
+		}
+	}
+	return candidates, positions
 }
 
 // threshold is the score that a document needs to be in the top so far.
-func threshold(scores map[index.ID]float64, limit int) float64 {
+func threshold(candidates []candidate, limit int) float64 {
+	var scores []float64
+	for _, c := range candidates {
+		if c.score > 0 && !c.dropped {
+			scores = append(scores, c.score)
+		}
+	}
 	if len(scores) < limit || limit <= 0 {
 		return 0
 	}
-	all := make([]float64, 0, len(scores))
-	for _, score := range scores {
-		all = append(all, score)
-	}
-	slices.Sort(all)
-	return all[len(all)-limit]
-}
-
-// keepFrom drops the documents below a score and lists the others.
-func keepFrom(scores map[index.ID]float64, lowest float64) []index.ID {
-	var kept []index.ID
-	for id, score := range scores {
-		if score < lowest {
-			delete(scores, id)
-		} else {
-			kept = append(kept, id)
-		}
-	}
-	return kept
-}
-
-func totalWeight(terms []Term) float64 {
-	total := 0.0
-	for _, term := range terms {
-		total += term.Weight
-	}
-	return total
+	slices.Sort(scores)
+	return scores[len(scores)-limit]
 }

@@ -74,7 +74,7 @@ func (m *Matcher) matches(text string) []match {
 	for token := range analysis.Tokens(text) {
 		written := text[token.Start:token.End]
 		var analyzed analyzedToken
-		if !token.Plain || m.mayMatch(written) {
+		if m.mayMatch(written, token.Plain) {
 			analyzed = m.analyze(written)
 		}
 		for _, term := range analyzed.inParts {
@@ -97,9 +97,24 @@ func (m *Matcher) matches(text string) []match {
 	return found
 }
 
-func (m *Matcher) mayMatch(plainWord string) bool {
-	for _, prefix := range m.prefixes[(plainWord[0]|0x20)-'a'] {
-		if strings.HasPrefix(plainWord[1:], prefix[1:]) {
+// mayMatch rules out most tokens without analysing them. A match in a plain word is at its start, and
+// in other words of ASCII letters it may be at a capital too.
+func (m *Matcher) mayMatch(token string, isPlain bool) bool {
+	if isPlain {
+		return m.startsLikeWord(token)
+	}
+	for at := range len(token) {
+		isLetter := (token[at]|0x20)-'a' < 26
+		if !isLetter || ((at == 0 || token[at] < 'a') && m.startsLikeWord(token[at:])) {
+			return true
+		}
+	}
+	return false
+}
+
+func (m *Matcher) startsLikeWord(text string) bool {
+	for _, prefix := range m.prefixes[(text[0]|0x20)-'a'] {
+		if len(text) >= len(prefix) && strings.EqualFold(text[:len(prefix)], prefix) {
 			return true
 		}
 	}

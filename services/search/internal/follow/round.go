@@ -63,10 +63,9 @@ func (f *Follower) copyChanges(ctx context.Context) error {
 	return stages.Wait()
 }
 
-// readBatches reads up to the head that the first reply names, so that steady writing cannot keep a
-// round from ending.
+// readBatches reads on until a reply reaches its own head. The first reply's head would not do: a change
+// before it is left out once a later one stands for it.
 func (f *Follower) readBatches(ctx context.Context, from index.Cursor, batches chan<- index.Batch) error {
-	var goal index.Cursor
 	analyzer := f.analyzer()
 	for {
 		reply, err := f.library.ListChanges(ctx, &mdbotv1.ListChangesRequest{
@@ -74,9 +73,6 @@ func (f *Follower) readBatches(ctx context.Context, from index.Cursor, batches c
 		})
 		if err != nil {
 			return err
-		}
-		if goal == (index.Cursor{}) || reply.GetRestarted() {
-			goal = CursorOf(reply.GetHead())
 		}
 		batch := newBatch(analyzer, from, reply)
 		if batch.To == from && !batch.Restart {
@@ -87,7 +83,7 @@ func (f *Follower) readBatches(ctx context.Context, from index.Cursor, batches c
 		case <-ctx.Done():
 			return ctx.Err()
 		}
-		if from = batch.To; from.Seq >= goal.Seq {
+		if from = batch.To; from.Seq >= reply.GetHead().GetSeq() {
 			return nil
 		}
 	}

@@ -14,28 +14,25 @@ import (
 // Best asks FTS5 about one term at a time. Its bm25 function cannot weigh the terms of a query, gives
 // no weight at all to a term that half the documents hold, and scores every match however hopeless.
 func (r *reader) Best(ctx context.Context, ranking index.Ranking, filter index.Filter, limit int) ([]index.Hit, error) {
-	passing, err := r.passing(ctx, filter)
-	if err != nil || (len(filter) > 0 && len(passing) == 0) {
+	keep, err := r.sieve(ctx, filter)
+	if err != nil {
 		return nil, err
 	}
 	var terms []bm25.Term
 	for _, term := range ranking.Terms {
-		frequency, err := r.Frequency(ctx, term.Phrase)
+		holders, err := r.holders(ctx, term.Phrase)
 		if err != nil {
 			return nil, err
 		}
-		if frequency == 0 {
-			continue
+		scored := bm25.Term{Weight: term.Weight * bm25.IDF(len(holders), r.size), Holders: keep(holders)}
+		if term.Flat {
+			scored.Weight /= 2
+		} else {
+			scored.Saturations = func(among []index.ID, report func(index.ID, float64)) error {
+				return r.saturations(ctx, term.Phrase, ranking.Fields, among, report)
+			}
 		}
-		terms = append(terms, bm25.Term{
-			Weight: term.Weight * bm25.IDF(frequency, r.size),
-			Postings: func(among []index.ID, report func(index.ID, float64)) error {
-				if among == nil {
-					among = passing
-				}
-				return r.postings(ctx, term.Phrase, ranking.Fields, among, report)
-			},
-		})
+		terms = append(terms, scored)
 	}
 	scores, err := bm25.Top(terms, limit)
 	if err != nil {
@@ -50,19 +47,8 @@ func (r *reader) Best(ctx context.Context, ranking index.Ranking, filter index.F
 	return hits[:min(limit, len(hits))], err
 }
 
-// passing lists the documents that pass a filter. It returns nil for an empty filter.
-func (r *reader) passing(ctx context.Context, filter index.Filter) (ids []index.ID, err error) {
-	if len(filter) == 0 {
-		return nil, nil
-	}
-	var id int64
-	where, args := translate(filter)
-	err = r.scanRows(ctx, "SELECT id FROM documents WHERE "+where, args, func() { ids = append(ids, index.ID(id)) }, &id)
-	return ids, err
-}
-
-// postings reports the saturated frequency of a phrase in each document, or in those among the given.
-func (r *reader) postings(
+// saturations reports the saturated frequency of a phrase in some of its holders.
+func (r *reader) saturations(
 	ctx context.Context, phrase index.Phrase, weights [index.FieldCount]float64, among []index.ID, report func(index.ID, float64),
 ) error {
 	query := "SELECT rowid, bm25(terms, ?, ?, ?, ?, ?, ?, ?) FROM terms(?)"
@@ -71,14 +57,15 @@ func (r *reader) postings(
 		args = append(args, weight)
 	}
 	args = append(args, quote(phrase))
-	if among != nil {
+	frequency := len(r.holdersOf[phrase])
+	if len(among) < frequency {
 		// Without the plus FTS5 would start over for each id, and count the phrase's documents each time.
 		query += " WHERE +rowid IN (SELECT value FROM json_each(?))"
 		args = append(args, idList(among))
 	}
 	var id int64
 	var score float64
-	ceiling := scoreCeiling(r.frequencies[phrase], r.size)
+	ceiling := scoreCeiling(frequency, r.size)
 	return r.scanRows(ctx, query, args, func() { report(index.ID(id), score/ceiling) }, &id, &score)
 }
 

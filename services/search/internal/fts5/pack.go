@@ -16,7 +16,7 @@ var errBadBlob = fmt.Errorf("%w: a stored value cannot be read", sqldb.ErrDamage
 
 // packText compresses text behind a checksum, since SQLite does not notice damage inside a value.
 func packText(text string) []byte {
-	packed := s2.Encode(nil, []byte(text))
+	packed := s2.EncodeSnappy(nil, []byte(text))
 	return binary.LittleEndian.AppendUint32(packed, crc32.ChecksumIEEE(packed))
 }
 

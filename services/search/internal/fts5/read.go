@@ -13,7 +13,7 @@ func (x *Index) View(ctx context.Context, use func(index.Reader) error) error {
 	return x.db.Read(ctx, func(tx *sql.Tx) error {
 		cursor, size, err := readState(ctx, tx)
 		if err == nil {
-			err = use(&reader{statements: statements{tx: tx}, cursor: cursor, size: size, frequencies: map[index.Phrase]int{}})
+			err = use(&reader{statements: statements{tx: tx}, cursor: cursor, size: size, holdersOf: map[index.Phrase][]index.ID{}})
 		}
 		return noticeDamage(err)
 	})
@@ -23,9 +23,9 @@ func (x *Index) View(ctx context.Context, use func(index.Reader) error) error {
 // when another process writes.
 type reader struct {
 	statements
-	cursor      index.Cursor
-	size        int
-	frequencies map[index.Phrase]int
+	cursor    index.Cursor
+	size      int
+	holdersOf map[index.Phrase][]index.ID
 }
 
 func (r *reader) Cursor() index.Cursor { return r.cursor }
@@ -33,31 +33,60 @@ func (r *reader) Cursor() index.Cursor { return r.cursor }
 func (r *reader) Size() int { return r.size }
 
 func (r *reader) Frequency(ctx context.Context, phrase index.Phrase) (int, error) {
-	if frequency, known := r.frequencies[phrase]; known {
-		return frequency, nil
-	}
-	var frequency int
-	if err := r.scanRow(ctx, "SELECT count(*) FROM terms(?)", []any{quote(phrase)}, &frequency); err != nil {
-		return 0, err
-	}
-	r.frequencies[phrase] = frequency
-	return frequency, nil
+	holders, err := r.holders(ctx, phrase)
+	return len(holders), err
 }
 
 func (r *reader) Count(ctx context.Context, anyOf []index.Phrase, filter index.Filter) (count int, err error) {
-	if len(anyOf) == 1 && len(filter) == 0 {
-		return r.Frequency(ctx, anyOf[0])
+	if len(anyOf) == 0 {
+		where, args := translate(filter)
+		err = r.scanRow(ctx, "SELECT count(*) FROM documents WHERE "+where, args, &count)
+		return count, err
+	}
+	var all []index.ID
+	for _, phrase := range anyOf {
+		holders, err := r.holders(ctx, phrase)
+		if err != nil {
+			return 0, err
+		}
+		all = union(all, holders)
+	}
+	keep, err := r.sieve(ctx, filter)
+	if err != nil {
+		return 0, err
+	}
+	return len(keep(all)), nil
+}
+
+// holders lists the documents with a phrase. One search asks for them several times.
+func (r *reader) holders(ctx context.Context, phrase index.Phrase) ([]index.ID, error) {
+	if holders, known := r.holdersOf[phrase]; known {
+		return holders, nil
+	}
+	holders, err := r.ids(ctx, "SELECT group_concat(rowid) FROM terms(?)", []any{quote(phrase)})
+	if err == nil {
+		r.holdersOf[phrase] = holders
+	}
+	return holders, err
+}
+
+// sieve returns a function that keeps those of some documents that pass the filter.
+func (r *reader) sieve(ctx context.Context, filter index.Filter) (func([]index.ID) []index.ID, error) {
+	if len(filter) == 0 {
+		return func(ids []index.ID) []index.ID { return ids }, nil
 	}
 	where, args := translate(filter)
-	query := "SELECT count(*) FROM documents WHERE " + where
-	switch {
-	case len(anyOf) > 0 && len(filter) == 0:
-		query, args = "SELECT count(*) FROM terms(?)", []any{matchAny(anyOf)}
-	case len(anyOf) > 0:
-		query, args = query+" AND id IN (SELECT rowid FROM terms(?))", append(args, matchAny(anyOf))
+	passing, err := r.ids(ctx, "SELECT group_concat(id) FROM documents WHERE "+where, args)
+	return func(ids []index.ID) []index.ID { return intersection(ids, passing) }, err
+}
+
+// ids runs a query for one row of ids, which crosses the driver much faster than a row for each.
+func (r *reader) ids(ctx context.Context, query string, args []any) ([]index.ID, error) {
+	var list sql.NullString
+	if err := r.scanRow(ctx, query, args, &list); err != nil {
+		return nil, err
 	}
-	err = r.scanRow(ctx, query, args, &count)
-	return count, err
+	return parseIDs(list.String)
 }
 
 func (r *reader) Newest(ctx context.Context, filter index.Filter, limit int) ([]index.Hit, error) {
@@ -89,7 +118,7 @@ func (r *reader) Content(ctx context.Context, id index.ID) (index.Content, error
 }
 
 func (r *reader) Spellings(ctx context.Context, shortest, longest int) ([]string, error) {
-	var words sql.NullString // one row crosses the driver much faster than thousands
+	var words sql.NullString
 	err := r.scanRow(ctx, "SELECT group_concat(word, ' ') FROM spellings WHERE length BETWEEN ? AND ?", []any{shortest, longest}, &words)
 	return strings.Fields(words.String), err
 }

@@ -2,7 +2,6 @@ package fts5
 
 import (
 	"fmt"
-	"strconv"
 	"strings"
 	"time"
 
@@ -48,24 +47,4 @@ func translateCondition(condition index.Condition) (where string, arg any) {
 // quote keeps a phrase from being read as FTS5's query syntax.
 func quote(phrase index.Phrase) string {
 	return `"` + strings.ReplaceAll(string(phrase), `"`, `""`) + `"`
-}
-
-func matchAny(phrases []index.Phrase) string {
-	quoted := make([]string, len(phrases))
-	for i, phrase := range phrases {
-		quoted[i] = quote(phrase)
-	}
-	return strings.Join(quoted, " OR ")
-}
-
-// idList is the argument for json_each.
-func idList(ids []index.ID) string {
-	list := []byte{'['}
-	for i, id := range ids {
-		if i > 0 {
-			list = append(list, ',')
-		}
-		list = strconv.AppendInt(list, int64(id), 10)
-	}
-	return string(append(list, ']'))
 }

@@ -135,6 +135,9 @@ type Term struct {
 	Phrase Phrase
 	// Weight multiplies the phrase's share of the score.
 	Weight float64
+	// Flat gives half the weight to each document that holds the phrase, however often. That takes a
+	// fraction of the work.
+	Flat bool
 }
 
 // Hit is a document that was found.

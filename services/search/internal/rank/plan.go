@@ -115,16 +115,20 @@ func (p *plan) add(phrase index.Phrase, weight float64) {
 	if !slices.Contains(p.sufficient, phrase) {
 		p.sufficient = append(p.sufficient, phrase)
 	}
-	p.boost(phrase, weight)
+	p.addTerm(index.Term{Phrase: phrase, Weight: weight})
 }
 
-// boost is add for a phrase that only documents found by other terms can hold.
+// boost lifts the documents with a phrase, among those that the other terms find.
 func (p *plan) boost(phrase index.Phrase, weight float64) {
-	at := slices.IndexFunc(p.terms, func(term index.Term) bool { return term.Phrase == phrase })
+	p.addTerm(index.Term{Phrase: phrase, Weight: weight, Flat: true})
+}
+
+func (p *plan) addTerm(term index.Term) {
+	at := slices.IndexFunc(p.terms, func(known index.Term) bool { return known.Phrase == term.Phrase && known.Flat == term.Flat })
 	if at < 0 {
-		p.terms = append(p.terms, index.Term{Phrase: phrase, Weight: weight})
+		p.terms = append(p.terms, term)
 	} else {
-		p.terms[at].Weight += weight
+		p.terms[at].Weight += term.Weight
 	}
 }
 

@@ -14,12 +14,12 @@ import (
 // fieldWeights says how many words of the body one word of each field is worth. Headings are counted
 // in the body too.
 var fieldWeights = [index.FieldCount]float64{
-	index.Title:      4,
-	index.Labels:     3,
+	index.Title:      3,
+	index.Labels:     2,
 	index.Headings:   1,
 	index.Body:       1,
 	index.Metadata:   1,
-	index.TitleParts: 3,
+	index.TitleParts: 2,
 	index.Parts:      0.5,
 }
 

@@ -81,7 +81,7 @@ func isProseWord(text string) bool {
 
 func (p *plan) addNames(group analysis.Group) {
 	for _, name := range group.Names {
-		p.boost(index.Phrase(name), weightName*float64(len(analysis.Terms(name))))
+		p.add(index.Phrase(name), weightName*float64(len(analysis.Terms(name))))
 	}
 }
 
