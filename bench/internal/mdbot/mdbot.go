@@ -1,0 +1,52 @@
+// Package mdbot says how the benchmarks run the mdbot binary and call its tools.
+package mdbot
+
+import (
+	"flag"
+	"fmt"
+	"os"
+	"os/exec"
+
+	"github.com/mdbot/mdbot/bench/internal/stdio"
+)
+
+// Binary is the path of the program.
+type Binary string
+
+// Flag declares the command-line flag that names the binary.
+func Flag() *Binary { return (*Binary)(flag.String("mdbot", "bin/mdbot", "the mdbot `binary`")) }
+
+// Index is the command that indexes a library, with its state in home.
+func (b Binary) Index(library, home string) *exec.Cmd { return b.command(library, home, "index") }
+
+// Serve is the command that serves a library on standard input and output.
+func (b Binary) Serve(library, home string) *exec.Cmd { return b.command(library, home, "--stdio") }
+
+// Open indexes a library, with its state in a new folder below work, and serves it.
+func (b Binary) Open(library, work string) (*stdio.Client, error) {
+	home, err := os.MkdirTemp(work, "home")
+	if err != nil {
+		return nil, err
+	}
+	if output, err := b.Index(library, home).CombinedOutput(); err != nil {
+		return nil, fmt.Errorf("index %s: %w: %s", library, err, output)
+	}
+	return stdio.Start(b.Serve(library, home))
+}
+
+func (b Binary) command(library, home, action string) *exec.Cmd {
+	command := exec.Command(string(b), action, "--library", library)
+	command.Env = append(os.Environ(), "MDBOT_HOME="+home)
+	return command
+}
+
+// Search is the call for the ten best documents, with snippets.
+func Search(query, mode string) stdio.Call {
+	return stdio.Call{Name: "mdbot_search", Arguments: map[string]any{"query": query, "mode": mode, "limit": 10}}
+}
+
+// SearchReply is what the benchmarks read of a search's reply.
+type SearchReply struct {
+	Results []struct{ Slug string }
+	Partial bool
+}
