@@ -35,14 +35,14 @@ func Acquire(ctx context.Context, path string) (release func(), err error) {
 		return release, err
 	}
 	lock := flock.New(path)
-	release = func() { _ = lock.Unlock() }
+	unlock := func() { _ = lock.Unlock() }
 	outcome := make(chan error)
 	go func() {
 		// The wait cannot be interrupted, so a lock that comes too late is given back.
 		select {
 		case outcome <- lock.Lock():
 		case <-ctx.Done():
-			release()
+			unlock()
 		}
 	}()
 	select {
@@ -50,7 +50,7 @@ func Acquire(ctx context.Context, path string) (release func(), err error) {
 		if err != nil {
 			return nil, fmt.Errorf("lock %s: %w", path, err)
 		}
-		return release, nil
+		return unlock, nil
 	case <-ctx.Done():
 		return nil, fmt.Errorf("wait for lock %s: %w", path, ctx.Err())
 	}

@@ -17,8 +17,6 @@ import (
 	"github.com/mdbot/mdbot/services/library/internal/ledger"
 )
 
-const maxFrontMatterBytes = 1 << 20
-
 // step is one edit of a document. Each sees the result of the one before.
 type step func(*markdown.Document) (markdown.Edit, error)
 
@@ -181,7 +179,7 @@ func checkNoNotice(before, after string) error {
 
 // checkFrontMatterSize lets a block that is too large already be edited, as long as it does not grow.
 func checkFrontMatterSize(before, after *markdown.Document) error {
-	if size := after.BodyStart(); size > maxFrontMatterBytes && (before == nil || size > before.BodyStart()) {
+	if size := after.BodyStart(); size > markdown.MaxFrontMatterBytes && (before == nil || size > before.BodyStart()) {
 		return fault.New(fault.TooLarge, "The front matter would have %d bytes, and the limit is 1 MiB", size).Then("Move the bulk of it into the body")
 	}
 	return nil

@@ -12,10 +12,8 @@ import (
 
 	"github.com/mdbot/mdbot/internal/fault"
 	"github.com/mdbot/mdbot/internal/filestat"
+	"github.com/mdbot/mdbot/internal/markdown"
 )
-
-// MaxDocumentBytes is the size of the largest document.
-const MaxDocumentBytes = 16 << 20
 
 const readTimeout = 5 * time.Second
 
@@ -78,7 +76,7 @@ func (f *Folder) read(file string) (File, error) {
 		return File{}, err
 	}
 	raw := bytes.NewBuffer(make([]byte, 0, info.Size()+bytes.MinRead))
-	if _, err := raw.ReadFrom(io.LimitReader(handle, MaxDocumentBytes+1)); err != nil {
+	if _, err := raw.ReadFrom(io.LimitReader(handle, markdown.MaxDocumentBytes+1)); err != nil {
 		return File{}, unreadable(file, reason(err))
 	}
 	if err := CheckSize(file, int64(raw.Len())); err != nil {
@@ -101,7 +99,7 @@ func checkReadable(file string, info fs.FileInfo) error {
 
 // CheckSize refuses a document over the limit.
 func CheckSize(file string, size int64) error {
-	if size > MaxDocumentBytes {
+	if size > markdown.MaxDocumentBytes {
 		return fault.New(fault.TooLarge, "At %d bytes, %s is over the limit of 16 MiB for a document", size, file).
 			Then("Split it into several documents")
 	}

@@ -130,6 +130,9 @@ func (t *Tracker) scanAndNote(ctx context.Context, reparse bool, onFolder func(d
 		if before.LogID == after.LogID {
 			t.mu.Lock()
 			defer t.mu.Unlock()
+			if t.scannedLog != after.LogID {
+				t.ledger.Wakeups.Publish() // followers may be behind from before this process started
+			}
 			t.scannedLog = after.LogID
 			return nil
 		}

@@ -100,6 +100,7 @@ func (t *Tracker) watch() {
 		if !w.syncDirty() || w.needWalk {
 			walk.Reset(w.walk())
 		}
+		w.ledger.Wakeups.Publish() // the events may stem from another process's commits
 	}
 }
 

@@ -1,0 +1,53 @@
+package sqldb
+
+import (
+	"context"
+	"database/sql"
+	"os"
+	"path/filepath"
+	"strings"
+	"testing"
+)
+
+func counter(t *testing.T, path string, derived bool) (db *SQLite, increment func() int) {
+	db = NewSQLite(Options{Path: path, Derived: derived, Prepare: func(ctx context.Context, db *sql.DB) error {
+		_, err := db.ExecContext(ctx, "CREATE TABLE IF NOT EXISTS ticks (n INTEGER PRIMARY KEY)")
+		return err
+	}})
+	t.Cleanup(func() { _ = db.Close() })
+	return db, func() (n int) {
+		t.Helper()
+		err := db.Write(t.Context(), func(tx *sql.Tx) error { return tx.QueryRow("INSERT INTO ticks DEFAULT VALUES RETURNING n").Scan(&n) })
+		if err != nil {
+			t.Fatal(err)
+		}
+		return n
+	}
+}
+
+func TestHandlesMoveOnToTheFileThatReplacedADeletedOne(t *testing.T) {
+	path := filepath.Join(t.TempDir(), "a.db")
+	_, first := counter(t, path, true)
+	_, second := counter(t, path, true)
+	before := [2]int{first(), second()}
+	if err := os.Remove(path); err != nil {
+		t.Fatal(err)
+	}
+	if after := [3]int{first(), second(), first()}; before != [2]int{1, 2} || after != [3]int{1, 2, 3} {
+		t.Errorf("counted %v, then %v", before, after)
+	}
+}
+
+func TestOnlyDerivedDataIsDeletedWhenDamaged(t *testing.T) {
+	for derived, wantAside := range map[bool]int{true: 0, false: 1} {
+		path := filepath.Join(t.TempDir(), "a.db")
+		if err := os.WriteFile(path, []byte(strings.Repeat("not a database ", 500)), 0o600); err != nil {
+			t.Fatal(err)
+		}
+		_, increment := counter(t, path, derived)
+		n := increment()
+		if aside, _ := filepath.Glob(path + ".damaged-*[0-9]"); n != 1 || len(aside) != wantAside {
+			t.Errorf("derived %v: counted %d, set aside %q", derived, n, aside)
+		}
+	}
+}

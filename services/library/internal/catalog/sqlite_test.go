@@ -1,0 +1,20 @@
+package catalog_test
+
+import (
+	"path/filepath"
+	"testing"
+
+	"github.com/mdbot/mdbot/services/library/internal/catalog"
+	"github.com/mdbot/mdbot/services/library/internal/catalog/catalogtest"
+)
+
+func TestSQLite(t *testing.T) {
+	catalogtest.Run(t, func(t *testing.T) func() catalog.Store {
+		file := filepath.Join(t.TempDir(), "odd ?#% name", "catalog.db")
+		return func() catalog.Store {
+			store := catalog.NewSQLite(file, func() ([]*catalog.Entry, error) { return nil, nil })
+			t.Cleanup(func() { _ = store.Close() })
+			return store
+		}
+	})
+}
