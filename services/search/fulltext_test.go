@@ -155,7 +155,7 @@ func TestTypos(t *testing.T) {
 		library.put(fmt.Sprint("filler", i), "Keep these separate.")
 	}
 	f := start(t, library, t.TempDir())
-	for _, query := range []string{"kuberntes", "kubrenetse", "configuratoin", "cubernetes"} {
+	for _, query := range []string{"kuberntes", "kubrenetse", "configurtaion", "cubernetes"} {
 		f.expect(query, "k8s")
 	}
 	f.expect("rceeive", "mail")

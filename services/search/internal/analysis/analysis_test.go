@@ -63,7 +63,7 @@ func TestQueriesAndDocumentsYieldTheSameTerms(t *testing.T) {
 }
 
 func TestWordsStartWithTheirStemPrefix(t *testing.T) {
-	endings := []string{"", "ying", "ies", "ied", "ing", "ability", "ibly", "ization", "ational", "ency", "fulness", "iveness", "y"}
+	endings := []string{"", "ying", "ies", "ied", "ing", "ability", "ibly", "ization", "ational", "ency", "fulness", "iveness", "y", "bility", "ly", "ator", "ancy", "ally", "eed", "logy"}
 	rapid.Check(t, func(t *rapid.T) {
 		word := rapid.StringMatching(`[a-z]{1,7}`).Draw(t, "root") + rapid.SampledFrom(endings).Draw(t, "ending")
 		if prefix := StemPrefix(Term(word)); !strings.HasPrefix(word, prefix) {

@@ -29,15 +29,13 @@ func (k Kind) Unspaced() bool { return k == Ideograph || k == Syllable || k == L
 type Token struct {
 	Start, End int
 	Kind       Kind
-	// Plain is set for ASCII letters with no capital after the first: a word that has no parts.
-	Plain bool
 }
 
 // Tokens yields the tokens of text in order.
 func Tokens(text string) iter.Seq[Token] {
 	return func(yield func(Token) bool) {
 		for at := 0; ; {
-			token, found := nextToken(text, at)
+			token, found := NextToken(text, at)
 			if !found || !yield(token) {
 				return
 			}
@@ -46,7 +44,8 @@ func Tokens(text string) iter.Seq[Token] {
 	}
 }
 
-func nextToken(text string, at int) (Token, bool) {
+// NextToken returns the first token at or after an offset that is not inside one.
+func NextToken(text string, at int) (Token, bool) {
 	for at < len(text) {
 		if c := text[at]; c < utf8.RuneSelf {
 			if isAlphanumeric(c) {
@@ -70,13 +69,6 @@ func nextToken(text string, at int) (Token, bool) {
 
 func scanWord(text string, start int) Token {
 	end := start
-	if isUpper(text[end]) {
-		end++
-	}
-	for end < len(text) && isLower(text[end]) {
-		end++
-	}
-	plainEnd := end
 	for end < len(text) {
 		if c := text[end]; c < utf8.RuneSelf {
 			if !isAlphanumeric(c) {
@@ -92,7 +84,7 @@ func scanWord(text string, start int) Token {
 		end += size
 	}
 	end += languageSuffix(text[start:end], text[end:])
-	return Token{Start: start, End: end, Kind: Word, Plain: end == plainEnd}
+	return Token{Start: start, End: end, Kind: Word}
 }
 
 // languageSuffix is the length of the signs that belong to a name such as C++ or F#.

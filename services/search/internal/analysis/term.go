@@ -28,9 +28,17 @@ func Terms(text string) []string {
 	return terms
 }
 
-// StemPrefix is how every plain word with this term starts, in lower case. It lets a scan skip most
+// StemPrefix is how every ASCII word with this term starts, in lower case. It lets a scan skip most
 // words without stemming them.
-func StemPrefix(term string) string { return term[:max(1, len(term)-2)] }
+func StemPrefix(term string) string {
+	// Stemming cuts a word short, but may write these endings anew: dying to die, nobility to noble.
+	for _, ending := range []string{"ie", "le", "e", "i", "l", "y"} {
+		if prefix, found := strings.CutSuffix(term, ending); found && prefix != "" {
+			return prefix
+		}
+	}
+	return term
+}
 
 // spelling is a token folded but not stemmed.
 func spelling(token string) string {

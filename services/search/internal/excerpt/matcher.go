@@ -16,8 +16,7 @@ type Matcher struct {
 	terms []term
 	// endingIn lists, for each word of the query, the terms whose last word it is.
 	endingIn map[string][]int
-	// prefixes holds how the query's words start, by first letter, to pass over other words quickly.
-	prefixes [26][]string
+	sieve    sieve
 	longest  int
 	tokens   map[string]analyzedToken
 }
@@ -47,8 +46,8 @@ func NewMatcher(terms []index.Term) *Matcher {
 		m.longest = max(m.longest, len(words))
 		for at, word := range words {
 			ending, known := m.endingIn[word]
-			if letter := word[0] - 'a'; letter < 26 && !known {
-				m.prefixes[letter] = append(m.prefixes[letter], analysis.StemPrefix(word))
+			if !known {
+				m.sieve.add(analysis.StemPrefix(word))
 			}
 			if at == len(words)-1 {
 				ending = append(ending, i)
@@ -71,12 +70,17 @@ func (m *Matcher) matches(text string) []match {
 	// The latest tokens, for as long as each is a word of the query.
 	var words []string
 	var starts []int
-	for token := range analysis.Tokens(text) {
-		written := text[token.Start:token.End]
-		var analyzed analyzedToken
-		if m.mayMatch(written, token.Plain) {
-			analyzed = m.analyze(written)
+	for at := 0; ; {
+		next := m.sieve.skip(text, at)
+		if _, passedOver := analysis.NextToken(text[:next], at); passedOver {
+			words, starts = words[:0], starts[:0]
 		}
+		token, more := analysis.NextToken(text, next)
+		if !more {
+			return found
+		}
+		at = token.End
+		analyzed := m.analyze(text[token.Start:token.End])
 		for _, term := range analyzed.inParts {
 			add(token.Start, token.End, term)
 		}
@@ -94,31 +98,6 @@ func (m *Matcher) matches(text string) []match {
 			}
 		}
 	}
-	return found
-}
-
-// mayMatch rules out most tokens without analysing them. A match in a plain word is at its start, and
-// in other words of ASCII letters it may be at a capital too.
-func (m *Matcher) mayMatch(token string, isPlain bool) bool {
-	if isPlain {
-		return m.startsLikeWord(token)
-	}
-	for at := range len(token) {
-		isLetter := (token[at]|0x20)-'a' < 26
-		if !isLetter || ((at == 0 || token[at] < 'a') && m.startsLikeWord(token[at:])) {
-			return true
-		}
-	}
-	return false
-}
-
-func (m *Matcher) startsLikeWord(text string) bool {
-	for _, prefix := range m.prefixes[(text[0]|0x20)-'a'] {
-		if len(text) >= len(prefix) && strings.EqualFold(text[:len(prefix)], prefix) {
-			return true
-		}
-	}
-	return false
 }
 
 func (m *Matcher) analyze(token string) analyzedToken {

@@ -21,6 +21,9 @@ type Follower struct {
 	// lastAnalyzer lets rounds in quick succession share a warm cache, which an idle process gives back.
 	lastAnalyzer weak.Pointer[analysis.Analyzer]
 
+	// uncompacted is the size of the texts stored since the index was last compacted.
+	uncompacted int
+
 	mu sync.Mutex
 	// next is the round that has been asked for and has not started.
 	next *round

@@ -15,6 +15,9 @@ import (
 // The text in one transaction. Larger batches index a little faster, and hold more memory.
 const batchBytes = 1 << 20
 
+// The index is compacted at the end of a round once it has taken this much text.
+const compactBytes = 8 << 20
+
 // The cursor moves under the lock's holder only if the index is lost, which does not keep happening.
 const maxAttempts = 3
 
@@ -34,10 +37,15 @@ func (f *Follower) catchUp(ctx context.Context, rebuild bool) error {
 		}
 	}
 	for attempt := 1; ; attempt++ {
-		if err := f.copyChanges(ctx); !errors.Is(err, index.ErrCursorMoved) || attempt == maxAttempts {
-			return err
+		if err = f.copyChanges(ctx); !errors.Is(err, index.ErrCursorMoved) || attempt == maxAttempts {
+			break
 		}
 	}
+	if err != nil || f.uncompacted < compactBytes {
+		return err
+	}
+	f.uncompacted = 0
+	return f.index.Compact(ctx)
 }
 
 // copyChanges analyses one batch while the index stores the one before.
@@ -56,6 +64,9 @@ func (f *Follower) copyChanges(ctx context.Context) error {
 		for batch := range batches {
 			if err := f.index.Apply(ctx, batch); err != nil {
 				return err
+			}
+			for _, document := range batch.Put {
+				f.uncompacted += len(document.Text)
 			}
 		}
 		return nil

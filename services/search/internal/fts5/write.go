@@ -29,6 +29,18 @@ func (x *Index) Clear(ctx context.Context) error {
 	})
 }
 
+// Compact implements index.TextIndex. It merges FTS5's segments, each of which a search must seek in.
+func (x *Index) Compact(ctx context.Context) error {
+	// A negative number of pages merges segments of any size. What is left over, later writes finish.
+	const merge = `
+INSERT INTO terms (terms, rank) VALUES ('merge', -6000);
+INSERT INTO facets (facets, rank) VALUES ('merge', -1000);`
+	return x.db.Write(ctx, func(tx *sql.Tx) error {
+		_, err := tx.ExecContext(ctx, merge)
+		return noticeDamage(err)
+	})
+}
+
 // Apply implements index.TextIndex.
 func (x *Index) Apply(ctx context.Context, batch index.Batch) error {
 	return x.db.Write(ctx, func(tx *sql.Tx) error {

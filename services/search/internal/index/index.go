@@ -13,6 +13,8 @@ type TextIndex interface {
 	// Apply makes all of a batch visible at once, with its cursor. It returns ErrCursorMoved and changes
 	// nothing unless the index is at the batch's From.
 	Apply(ctx context.Context, batch Batch) error
+	// Compact speeds up searches after many batches, and changes no result. Its work is bounded.
+	Compact(ctx context.Context) error
 	// Clear empties the index and resets its cursor, whatever state it is in.
 	Clear(ctx context.Context) error
 	// View calls use with a reader that no write disturbs. If the index turns out to be damaged, it is

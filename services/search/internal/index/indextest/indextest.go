@@ -161,6 +161,8 @@ func scoresDoNotDependOnEdits(s subject) {
 	s.put(document(2, strings.Repeat("fern long ", 500)), document(4, "x"))
 	s.apply(index.Batch{Put: []index.Document{document(2, "x")}, Remove: []index.ID{4}})
 	s.equal(s.best(anyOf("fern"), nil, 1), before)
+	s.must(s.index.Compact(s.Context()))
+	s.equal(s.best(anyOf("fern"), nil, 1), before)
 }
 
 func aShortListStartsALongOne(s subject) {
