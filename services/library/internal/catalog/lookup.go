@@ -65,16 +65,14 @@ func (s sqlStore) Problems(ctx context.Context) ([]Problem, error) {
 }
 
 func (s sqlStore) Text(ctx context.Context, documentID int64, revision string) ([]byte, error) {
-	return read(ctx, s, func(tx *sql.Tx) ([]byte, error) { return packedText(ctx, tx, documentID, revision) })
-}
-
-func packedText(ctx context.Context, tx *sql.Tx, documentID int64, revision string) (packed []byte, err error) {
-	err = tx.QueryRowContext(ctx, `SELECT packed FROM texts JOIN documents d ON d.id = document_id
-		WHERE document_id = $1 AND d.revision = $2`, documentID, revision).Scan(&packed)
-	if errors.Is(err, sql.ErrNoRows) {
-		return nil, nil
-	}
-	return packed, err
+	return read(ctx, s, func(tx *sql.Tx) (packed []byte, err error) {
+		err = tx.QueryRowContext(ctx, `SELECT packed FROM texts JOIN documents d ON d.id = document_id
+			WHERE document_id = $1 AND d.revision = $2`, documentID, revision).Scan(&packed)
+		if errors.Is(err, sql.ErrNoRows) {
+			return nil, nil
+		}
+		return packed, err
+	})
 }
 
 func (s sqlStore) Versions(ctx context.Context, documentID, newest int64, page Page) ([]Version, int, error) {
