@@ -9,13 +9,13 @@ import (
 	"testing"
 )
 
-func counter(t *testing.T, path string, derived bool) (db *SQLite, increment func() int) {
-	db = NewSQLite(Options{Path: path, Derived: derived, Prepare: func(ctx context.Context, db *sql.DB) error {
+func counter(t *testing.T, path string, derived bool) (increment func() int) {
+	db := NewSQLite(Options{Path: path, Derived: derived, Prepare: func(ctx context.Context, db *sql.DB) error {
 		_, err := db.ExecContext(ctx, "CREATE TABLE IF NOT EXISTS ticks (n INTEGER PRIMARY KEY)")
 		return err
 	}})
 	t.Cleanup(func() { _ = db.Close() })
-	return db, func() (n int) {
+	return func() (n int) {
 		t.Helper()
 		err := db.Write(t.Context(), func(tx *sql.Tx) error { return tx.QueryRow("INSERT INTO ticks DEFAULT VALUES RETURNING n").Scan(&n) })
 		if err != nil {
@@ -27,8 +27,8 @@ func counter(t *testing.T, path string, derived bool) (db *SQLite, increment fun
 
 func TestHandlesMoveOnToTheFileThatReplacedADeletedOne(t *testing.T) {
 	path := filepath.Join(t.TempDir(), "a.db")
-	_, first := counter(t, path, true)
-	_, second := counter(t, path, true)
+	first := counter(t, path, true)
+	second := counter(t, path, true)
 	before := [2]int{first(), second()}
 	if err := os.Remove(path); err != nil {
 		t.Fatal(err)
@@ -44,7 +44,7 @@ func TestOnlyDerivedDataIsDeletedWhenDamaged(t *testing.T) {
 		if err := os.WriteFile(path, []byte(strings.Repeat("not a database ", 500)), 0o600); err != nil {
 			t.Fatal(err)
 		}
-		_, increment := counter(t, path, derived)
+		increment := counter(t, path, derived)
 		n := increment()
 		if aside, _ := filepath.Glob(path + ".damaged-*[0-9]"); n != 1 || len(aside) != wantAside {
 			t.Errorf("derived %v: counted %d, set aside %q", derived, n, aside)

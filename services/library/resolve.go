@@ -91,13 +91,13 @@ func (s *Service) resolveToRead(ctx context.Context, given string, orPast bool) 
 	}
 	var refusal error
 	for _, reading := range readings {
-		path, err := s.locate(ctx, reading[0], orPast)
-		if err == nil {
+		switch path, err := s.locate(ctx, reading[0], orPast); {
+		case err == nil:
 			return path, reading[1], nil
-		} else if !fault.Is(err, fault.Forbidden) && !errors.Is(err, folder.ErrMissing) {
-			return "", "", err
-		} else if fault.Is(err, fault.Forbidden) {
+		case fault.Is(err, fault.Forbidden):
 			refusal = err // a title such as ".NET/Mono" is no path, but may still be a name
+		case !errors.Is(err, folder.ErrMissing):
+			return "", "", err
 		}
 	}
 	for _, reading := range readings {

@@ -125,10 +125,7 @@ func asJSON(value any, err error) (string, error) {
 func protocolError(uri string, failure *fault.Error) error {
 	data, _ := json.Marshal(map[string]any{"uri": uri, "code": failure.Code})
 	code := int64(jsonrpc.CodeInvalidParams)
-	switch failure.Code {
-	case fault.NotFound:
-		code = mcp.CodeResourceNotFound
-	case fault.Unavailable, fault.Internal:
+	if failure.Code == fault.Unavailable || failure.Code == fault.Internal {
 		code = jsonrpc.CodeInternalError
 	}
 	return &jsonrpc.Error{Code: code, Message: failure.Error(), Data: data}

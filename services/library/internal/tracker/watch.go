@@ -79,7 +79,8 @@ func (t *Tracker) watch() {
 			if !w.note(event) {
 				continue
 			}
-		case <-failures: // events were lost
+		case err := <-failures:
+			slog.Info("file events were lost, so the folder is walked", "cause", err)
 			w.needWalk = true
 		case <-t.rescan:
 			w.needWalk, due = true, true
