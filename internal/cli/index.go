@@ -9,7 +9,6 @@ import (
 
 	"github.com/mattn/go-isatty"
 	"github.com/spf13/cobra"
-	"golang.org/x/sync/errgroup"
 
 	"github.com/mdbot/mdbot/internal/suite"
 	mdbotv1 "github.com/mdbot/mdbot/proto/mdbot/v1"
@@ -60,30 +59,17 @@ func printStatus(out io.Writer, status suite.Status) {
 	}
 }
 
-// updateIndexes scans the folder while the text index follows, and shows progress on standard error.
+// updateIndexes shows its progress on standard error.
 func updateIndexes(cmd *cobra.Command, services *suite.Embedded, rebuild bool) error {
 	defer showProgress(cmd.Context(), services)()
-	work, ctx := errgroup.WithContext(cmd.Context())
-	scanned := make(chan struct{})
-	work.Go(func() error {
-		defer close(scanned)
-		_, err := services.Library.Scan(ctx, &mdbotv1.ScanRequest{Rebuild: rebuild})
-		return err
-	})
-	work.Go(func() error {
-		for first, last := true, false; !last; first = false {
-			select {
-			case <-scanned:
-				last = true
-			case <-time.After(50 * time.Millisecond):
-			}
-			if _, err := services.Search.UpdateIndex(ctx, &mdbotv1.UpdateIndexRequest{Rebuild: rebuild && first}); err != nil {
-				return err
-			}
+	if rebuild {
+		if _, err := services.Library.Scan(cmd.Context(), &mdbotv1.ScanRequest{Rebuild: true}); err != nil {
+			return err
 		}
-		return nil
-	})
-	return work.Wait()
+	}
+	// This starts the library's opening scan, if there has been none, and follows it.
+	_, err := services.Search.UpdateIndex(cmd.Context(), &mdbotv1.UpdateIndexRequest{Rebuild: rebuild})
+	return err
 }
 
 // showProgress rewrites one line on a terminal, and adds a line now and then elsewhere.
