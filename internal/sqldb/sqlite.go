@@ -30,7 +30,8 @@ type Options struct {
 
 // SQLite is one database file, shared with other processes. It is opened on first use.
 type SQLite struct {
-	options Options
+	options    Options
+	statements statements
 
 	mu     sync.Mutex
 	db     *sql.DB

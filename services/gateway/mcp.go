@@ -9,6 +9,7 @@ import (
 	"github.com/modelcontextprotocol/go-sdk/jsonrpc"
 	"github.com/modelcontextprotocol/go-sdk/mcp"
 
+	"github.com/mdbot/mdbot/services/gateway/internal/resources"
 	"github.com/mdbot/mdbot/services/gateway/internal/stdio"
 	"github.com/mdbot/mdbot/services/gateway/internal/tools"
 )
@@ -60,19 +61,29 @@ func (g *Gateway) newServer() *mcp.Server {
 	}
 	reader := g.resources(connection)
 	reader.Register(server)
-	server.AddReceivingMiddleware(func(next mcp.MethodHandler) mcp.MethodHandler {
+	server.AddReceivingMiddleware(g.middleware(reader))
+	return server
+}
+
+func (g *Gateway) middleware(reader resources.Reader) mcp.Middleware {
+	return func(next mcp.MethodHandler) mcp.MethodHandler {
 		return func(ctx context.Context, method string, req mcp.Request) (mcp.Result, error) {
 			if read, isRead := req.(*mcp.ReadResourceRequest); isRead && read.Params != nil {
 				return reader.ReadAny(ctx, read)
 			}
 			result, err := next(ctx, method, req)
-			if list, isList := result.(*mcp.ListToolsResult); isList && err == nil {
-				list.Tools = g.offered(list.Tools)
+			if err != nil {
+				return nil, err
 			}
-			return result, err
+			switch result := result.(type) {
+			case *mcp.ListToolsResult:
+				result.Tools = g.offered(result.Tools)
+			case *mcp.CallToolResult:
+				return plainReply(result, req.(*mcp.CallToolRequest).ProtocolVersion()), nil
+			}
+			return result, nil
 		}
-	})
-	return server
+	}
 }
 
 func (g *Gateway) offered(all []*mcp.Tool) []*mcp.Tool {

@@ -9,6 +9,7 @@ import (
 	"encoding/json"
 	"errors"
 	"io"
+	"slices"
 	"sync"
 	"time"
 
@@ -184,7 +185,7 @@ func (c *connection) Read(ctx context.Context) (jsonrpc.Message, error) {
 }
 
 func (c *connection) Write(_ context.Context, message jsonrpc.Message) error {
-	line, err := jsonrpc.EncodeMessage(message)
+	line, err := encode(message)
 	c.writing.Lock()
 	defer c.writing.Unlock()
 	if response, isResponse := message.(*jsonrpc.Response); isResponse {
@@ -201,9 +202,19 @@ func (c *connection) Write(_ context.Context, message jsonrpc.Message) error {
 		}
 	}
 	if err == nil {
-		_, err = c.Out.Write(append(line, '\n'))
+		_, err = c.Out.Write(line)
 	}
 	return err
+}
+
+// encode takes a result as it is. The SDK has just encoded it, and would scan it all once more.
+func encode(message jsonrpc.Message) ([]byte, error) {
+	if response, ok := message.(*jsonrpc.Response); ok && response.Error == nil && len(response.Result) > 0 {
+		id, err := json.Marshal(response.ID.Raw())
+		return slices.Concat([]byte(`{"jsonrpc":"2.0","id":`), id, []byte(`,"result":`), response.Result, []byte("}\n")), err
+	}
+	line, err := jsonrpc.EncodeMessage(message)
+	return append(line, '\n'), err
 }
 
 // DropResponse is how the SDK says that the client has cancelled a call, which then gets no reply.

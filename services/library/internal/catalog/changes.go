@@ -5,12 +5,12 @@ import (
 	"database/sql"
 )
 
-func (s sqlStore) Head(ctx context.Context) (Head, error) {
-	return read(ctx, s, func(tx *sql.Tx) (Head, error) { return readHead(ctx, tx) })
-}
+const headQuery = "SELECT id, head, folder_identity FROM log"
 
-func readHead(ctx context.Context, tx *sql.Tx) (head Head, err error) {
-	err = tx.QueryRowContext(ctx, "SELECT id, head, folder_identity FROM log").Scan(&head.LogID, &head.Seq, &head.FolderIdentity)
+func (h *Head) fields() []any { return []any{&h.LogID, &h.Seq, &h.FolderIdentity} }
+
+func (s sqlStore) Head(ctx context.Context) (head Head, err error) {
+	err = s.Lookup(ctx, headQuery, nil, func(rows *sql.Rows) error { return rows.Scan(head.fields()...) })
 	return head, err
 }
 
@@ -20,7 +20,7 @@ func (s sqlStore) Changes(ctx context.Context, after int64, maxCount int, maxByt
 		text = "(SELECT packed FROM texts WHERE document_id = d.id AND d.state = 'present')"
 	}
 	changes, err = read(ctx, s, func(tx *sql.Tx) (changes []Change, err error) {
-		if head, err = readHead(ctx, tx); err != nil || head.Seq <= after {
+		if err = tx.QueryRowContext(ctx, headQuery).Scan(head.fields()...); err != nil || head.Seq <= after {
 			return nil, err
 		}
 		rows, err := tx.QueryContext(ctx, "SELECT "+documentColumns+", c.seq, "+text+`

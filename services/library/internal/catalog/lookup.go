@@ -12,6 +12,13 @@ import (
 )
 
 func (s sqlStore) Documents(ctx context.Context, paths ...string) (map[string]Document, error) {
+	if len(paths) == 1 { // every read and write asks this
+		known := map[string]Document{}
+		return known, s.Lookup(ctx, "SELECT "+documentColumns+" FROM documents d WHERE path = $1", []any{paths[0]}, func(rows *sql.Rows) (err error) {
+			known[paths[0]], err = scanDocument(rows)
+			return err
+		})
+	}
 	return read(ctx, s, func(tx *sql.Tx) (map[string]Document, error) {
 		known := make(map[string]Document, len(paths))
 		for chunk := range slices.Chunk(paths, 200) {

@@ -20,6 +20,7 @@ var migrations embed.FS
 // PostgreSQL share.
 type database interface {
 	Read(ctx context.Context, use func(*sql.Tx) error) error
+	Lookup(ctx context.Context, query string, args []any, scan func(*sql.Rows) error) error
 	Write(ctx context.Context, use func(*sql.Tx) error) error
 	Check(ctx context.Context) error
 	Close() error
