@@ -107,15 +107,18 @@ func (s *Settings) set(name, text string) (expected string) {
 	return ""
 }
 
-// splitList takes a JSON list, or items between commas.
-func splitList(text string) (items []string) {
+// splitList takes a JSON list, or items between commas. A comma within braces belongs to a glob.
+func splitList(text string) []string {
+	var items []string
 	if json.Unmarshal([]byte(text), &items) == nil {
 		return items
 	}
 	items = nil
-	for item := range strings.SplitSeq(text, ",") {
-		if item = strings.TrimSpace(item); item != "" {
-			items = append(items, item)
+	for part := range strings.SplitSeq(text, ",") {
+		if last := len(items) - 1; last >= 0 && strings.Count(items[last], "{") > strings.Count(items[last], "}") {
+			items[last] += "," + part
+		} else if part = strings.TrimSpace(part); part != "" {
+			items = append(items, part)
 		}
 	}
 	return items

@@ -9,5 +9,26 @@ const opening = "[MD Bot: truncated here."
 // Truncated is the notice, with its advice on how to read on.
 func Truncated(advice string) string { return opening + " " + advice + "]" }
 
-// Count is how many notices a text holds.
-func Count(text string) int { return strings.Count(text, opening) }
+// Added reports whether after holds a notice that before does not. A document may well quote one.
+func Added(before, after string) bool {
+	quoted := map[string]bool{}
+	for _, advice := range adviceIn(before) {
+		quoted[advice] = true
+	}
+	for _, advice := range adviceIn(after) {
+		if !quoted[advice] {
+			return true
+		}
+	}
+	return false
+}
+
+func adviceIn(text string) []string {
+	parts := strings.Split(text, opening)[1:]
+	for i, part := range parts {
+		if end := strings.IndexAny(part, "]\r\n"); end >= 0 {
+			parts[i] = part[:end]
+		}
+	}
+	return parts
+}

@@ -63,11 +63,14 @@ func Embed(options Options) (*Embedded, error) {
 	if err != nil {
 		return nil, err
 	}
-	e.library = library.New(library.Config{
+	e.library, err = library.New(library.Config{
 		Folder: options.Location.Folder, StateDir: options.Location.StateDir,
 		OwnDirs:   []string{string(options.Home), options.Home.LibrariesDir()},
 		Protected: options.Settings.Protected, Watch: options.Resident, Wakeups: wakeups,
 	})
+	if err != nil {
+		return nil, err
+	}
 	e.search = search.New(search.Config{StateDir: options.Location.StateDir, Library: e.Library, Wakeups: wakeups})
 	mdbotv1.RegisterLibraryServiceServer(connection, e.library)
 	mdbotv1.RegisterSearchServiceServer(connection, e.search)

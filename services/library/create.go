@@ -99,6 +99,9 @@ func (s *Service) createAt(ctx context.Context, wanted string, raw []byte) (file
 	if _, err := slug.Parse(string(slug.FromPath(wanted))); err != nil {
 		return "", nil, err
 	}
+	if err := s.tracker.CheckInPlace(ctx); err != nil {
+		return "", nil, err
+	}
 	if file, err = s.folder.Locate(wanted); err != nil {
 		return "", nil, err
 	}

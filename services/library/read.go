@@ -46,7 +46,7 @@ func (s *Service) GetDocument(ctx context.Context, req *mdbotv1.GetDocumentReque
 	}
 	reply := &mdbotv1.GetDocumentResponse{Document: documentInfo(row), FirstLine: int32(document.LineAt(wanted.Start)), Warnings: row.Warnings}
 	end := wanted.End
-	if limit := int(req.GetMaxBytes()); limit > 0 && wanted.End-wanted.Start > limit {
+	if limit := budget(document.Text[wanted.Start:wanted.End], req); limit > 0 && wanted.End-wanted.Start > limit {
 		end = document.Cut(wanted, limit)
 		reply.Remainder = &mdbotv1.Remainder{
 			StartLine:  int32(document.LineAt(end)),
@@ -61,6 +61,22 @@ func (s *Service) GetDocument(ctx context.Context, req *mdbotv1.GetDocumentReque
 		reply.Markdown = byteOrderMark + reply.Markdown // the whole file reads back byte for byte
 	}
 	return reply, nil
+}
+
+// budget is how many bytes of the text a reply has room for, or 0 for any number.
+func budget(text string, req *mdbotv1.GetDocumentRequest) int {
+	limit := int(req.GetMaxBytes())
+	if limit == 0 || req.GetBytesPerLine() == 0 {
+		return limit
+	}
+	taken := 0
+	for line := range strings.Lines(text) {
+		if limit -= int(req.GetBytesPerLine()); taken+len(line) > limit {
+			return max(taken, limit, 1)
+		}
+		taken += len(line)
+	}
+	return 0
 }
 
 // selectRange narrows the document by section, by lines, or by both.

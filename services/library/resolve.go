@@ -45,7 +45,7 @@ func (s *Service) locate(ctx context.Context, given string, orPast bool) (string
 			absent = append(absent, path)
 		}
 	}
-	if refusal = cmp.Or(refusal, s.folder.Check()); refusal != nil {
+	if refusal = cmp.Or(refusal, s.tracker.CheckInPlace(ctx)); refusal != nil {
 		return "", refusal
 	}
 	if orPast {
@@ -71,15 +71,6 @@ func (s *Service) resolveToWrite(ctx context.Context, given string, orPast bool)
 		return "", err
 	}
 	return path, s.checkUnprotected(path)
-}
-
-func (s *Service) checkUnprotected(path string) error {
-	lower := strings.ToLower(path)
-	if rule := cmp.Or(s.protected.Covers(lower), s.protected.Match(string(slug.FromPath(lower)), false)); rule != nil {
-		return fault.New(fault.Forbidden, "%s matches %q in the setting protected, so agents may read it and not change it", path, rule.Text()).
-			Then("Ask the library's owner to make the change")
-	}
-	return nil
 }
 
 // resolveToRead also takes a unique file name, title or alias, and splits off an anchor.

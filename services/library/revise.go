@@ -170,7 +170,7 @@ func (s *Service) textAt(ctx context.Context, row catalog.Document, revision str
 
 // checkNoNotice keeps a cut read from being written back as if it were whole.
 func checkNoNotice(before, after string) error {
-	if notice.Count(after) > notice.Count(before) {
+	if notice.Added(before, after) {
 		return fault.New(fault.InvalidArgument, "The text holds the notice that ends a cut read, so it is only a part of a document").
 			Then("Change just what you mean to, with section or mdbot_edit_document, or read the rest and leave the notice out")
 	}

@@ -4,7 +4,6 @@ package library
 
 import (
 	"path/filepath"
-	"strings"
 
 	"google.golang.org/protobuf/types/known/timestamppb"
 
@@ -24,7 +23,7 @@ type Config struct {
 	StateDir string
 	// OwnDirs are MD Bot's folders. Any that lies inside Folder is left out of the library.
 	OwnDirs []string
-	// Protected lists, in the syntax of .gitignore, the documents that may be read and not changed.
+	// Protected lists globs of the documents that may be read and not changed.
 	Protected []string
 	// Watch follows other programs' changes for as long as the service runs.
 	Watch bool
@@ -44,7 +43,7 @@ type Service struct {
 }
 
 // New touches no file.
-func New(config Config) *Service {
+func New(config Config) (*Service, error) {
 	archive := history.NewArchive(filepath.Join(config.StateDir, "history"))
 	book := &ledger.Ledger{
 		Folder:   folder.New(config.Folder, config.OwnDirs...),
@@ -53,13 +52,17 @@ func New(config Config) *Service {
 		Wakeups:  config.Wakeups,
 		LocksDir: filepath.Join(config.StateDir, "locks"),
 	}
+	protected, err := protectedRules(config.Protected, book.Folder)
+	if err != nil {
+		return nil, err
+	}
 	return &Service{
 		folder:    book.Folder,
 		catalog:   book.Catalog,
 		ledger:    book,
 		tracker:   tracker.New(book, config.Watch),
-		protected: ignore.Parse("protected", "", strings.ToLower(strings.Join(config.Protected, "\n"))),
-	}
+		protected: protected,
+	}, nil
 }
 
 // Start scans the folder in the background. Without it, the first call that needs a scan starts one.

@@ -41,7 +41,7 @@ func (r *revision) addTextStep(req *mdbotv1.UpdateDocumentRequest) error {
 				Then("Pass section_content to replace only that section")
 		}
 		r.summary = "Replaced the text"
-		edit = func(d *markdown.Document) (markdown.Edit, error) { return d.ReplaceText(text.Markdown) }
+		edit = func(d *markdown.Document) (markdown.Edit, error) { return replaceText(d, text.Markdown) }
 	case *mdbotv1.UpdateDocumentRequest_Append:
 		r.summary, r.onlyAdds = "Appended"+where, true
 		edit = func(d *markdown.Document) (markdown.Edit, error) { return d.Append(section, text.Append) }
@@ -69,6 +69,14 @@ func (r *revision) addTextStep(req *mdbotv1.UpdateDocumentRequest) error {
 	}
 	r.steps = append(r.steps, edit)
 	return nil
+}
+
+func replaceText(d *markdown.Document, text string) (markdown.Edit, error) {
+	edit, err := d.ReplaceText(text)
+	if strings.TrimSpace(text) == "" && strings.TrimSpace(d.Text[d.BodyStart():]) != "" {
+		edit.Warnings = append(edit.Warnings, "markdown was blank, so the document is now empty. mdbot_restore_version undoes that.")
+	}
+	return edit, err
 }
 
 func (r *revision) addMetadataStep(req *mdbotv1.UpdateDocumentRequest) error {

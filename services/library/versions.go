@@ -104,7 +104,8 @@ func (s *Service) ListVersions(ctx context.Context, req *mdbotv1.ListVersionsReq
 	return reply, err
 }
 
-// GetDiff compares two versions. Before the first and after a deletion, a document counts as empty.
+// GetDiff compares two versions. Before the first, after a deletion and while it was not text, a
+// document counts as empty.
 func (s *Service) GetDiff(ctx context.Context, req *mdbotv1.GetDiffRequest) (*mdbotv1.GetDiffResponse, error) {
 	row, err := s.resolveHistory(ctx, req.GetSlug())
 	if err != nil {
@@ -143,7 +144,9 @@ func (s *Service) versionText(ctx context.Context, row catalog.Document, version
 		return "", nil
 	}
 	text, err := s.pastText(ctx, row, version.Revision)
-	if err != nil {
+	if fault.Is(err, fault.NotText) {
+		return "", nil
+	} else if err != nil {
 		return "", err
 	}
 	return text.Markdown.Text, nil
@@ -156,7 +159,7 @@ func (s *Service) RestoreVersion(ctx context.Context, req *mdbotv1.RestoreVersio
 		return nil, err
 	}
 	reply := &mdbotv1.RestoreVersionResponse{}
-	return reply, s.locked(ctx, path, func(current *ledger.Text, row catalog.Document) error {
+	return reply, s.lockedReading(ctx, path, s.ledger.ReadAnything, func(current *ledger.Text, row catalog.Document) error {
 		version, _, err := s.version(ctx, row, req.GetVersionId())
 		if err != nil {
 			return err

@@ -9,6 +9,7 @@ import (
 
 	"github.com/mdbot/mdbot/internal/fault"
 	"github.com/mdbot/mdbot/internal/rpc"
+	"github.com/mdbot/mdbot/internal/slug"
 	mdbotv1 "github.com/mdbot/mdbot/proto/mdbot/v1"
 	"github.com/mdbot/mdbot/services/library/internal/catalog"
 	"github.com/mdbot/mdbot/services/library/internal/folder"
@@ -25,13 +26,17 @@ const (
 // that is new to us. Then it calls act, with a nil text if there is no file. When act returns
 // folder.ErrChanged, all that starts over.
 func (s *Service) locked(ctx context.Context, path string, act func(current *ledger.Text, row catalog.Document) error) error {
+	return s.lockedReading(ctx, path, s.ledger.Read, act)
+}
+
+func (s *Service) lockedReading(ctx context.Context, path string, read func(string) (*ledger.Text, error), act func(*ledger.Text, catalog.Document) error) error {
 	unlock, err := s.ledger.Lock(ctx, path)
 	if err != nil {
 		return err
 	}
 	defer unlock()
 	for range maxAttempts {
-		current, err := s.ledger.Read(path)
+		current, err := read(path)
 		if err != nil && !errors.Is(err, folder.ErrMissing) {
 			return err
 		}
@@ -154,6 +159,10 @@ func (s *Service) DeleteDocument(ctx context.Context, req *mdbotv1.DeleteDocumen
 	path, err := s.resolveToWrite(ctx, req.GetSlug(), false)
 	if err != nil {
 		return nil, err
+	}
+	if given, _ := s.parse(req.GetSlug()); slices.ContainsFunc(given.Paths(), s.folder.IsLink) {
+		return nil, fault.New(fault.InvalidArgument, "%s is only a symbolic link to %s", given, slug.FromPath(path)).
+			Then("To delete the document itself, pass that slug; ask the user to remove the link")
 	}
 	reply := &mdbotv1.DeleteDocumentResponse{}
 	return reply, s.locked(ctx, path, func(current *ledger.Text, row catalog.Document) error {

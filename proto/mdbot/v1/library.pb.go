@@ -212,7 +212,9 @@ type GetDocumentRequest struct {
 	VersionId       string `protobuf:"bytes,6,opt,name=version_id,json=versionId,proto3" json:"version_id,omitempty"`
 	OmitFrontMatter bool   `protobuf:"varint,7,opt,name=omit_front_matter,json=omitFrontMatter,proto3" json:"omit_front_matter,omitempty"`
 	// Zero reads without a limit.
-	MaxBytes      int32 `protobuf:"varint,8,opt,name=max_bytes,json=maxBytes,proto3" json:"max_bytes,omitempty"`
+	MaxBytes int32 `protobuf:"varint,8,opt,name=max_bytes,json=maxBytes,proto3" json:"max_bytes,omitempty"`
+	// What the caller will add to each line, which counts towards max_bytes.
+	BytesPerLine  int32 `protobuf:"varint,9,opt,name=bytes_per_line,json=bytesPerLine,proto3" json:"bytes_per_line,omitempty"`
 	unknownFields protoimpl.UnknownFields
 	sizeCache     protoimpl.SizeCache
 }
@@ -299,6 +301,13 @@ func (x *GetDocumentRequest) GetOmitFrontMatter() bool {
 func (x *GetDocumentRequest) GetMaxBytes() int32 {
 	if x != nil {
 		return x.MaxBytes
+	}
+	return 0
+}
+
+func (x *GetDocumentRequest) GetBytesPerLine() int32 {
+	if x != nil {
+		return x.BytesPerLine
 	}
 	return 0
 }
@@ -3214,7 +3223,7 @@ const file_mdbot_v1_library_proto_rawDesc = "" +
 	"created_at\x18\n" +
 	" \x01(\v2\x1a.google.protobuf.TimestampR\tcreatedAt\x12;\n" +
 	"\vmodified_at\x18\v \x01(\v2\x1a.google.protobuf.TimestampR\n" +
-	"modifiedAt\"\x85\x02\n" +
+	"modifiedAt\"\xab\x02\n" +
 	"\x12GetDocumentRequest\x12\x12\n" +
 	"\x04slug\x18\x01 \x01(\tR\x04slug\x12\x18\n" +
 	"\asection\x18\x02 \x01(\tR\asection\x12\x1d\n" +
@@ -3226,7 +3235,8 @@ const file_mdbot_v1_library_proto_rawDesc = "" +
 	"\n" +
 	"version_id\x18\x06 \x01(\tR\tversionId\x12*\n" +
 	"\x11omit_front_matter\x18\a \x01(\bR\x0fomitFrontMatter\x12\x1b\n" +
-	"\tmax_bytes\x18\b \x01(\x05R\bmaxBytes\"\xd3\x01\n" +
+	"\tmax_bytes\x18\b \x01(\x05R\bmaxBytes\x12$\n" +
+	"\x0ebytes_per_line\x18\t \x01(\x05R\fbytesPerLine\"\xd3\x01\n" +
 	"\x13GetDocumentResponse\x122\n" +
 	"\bdocument\x18\x01 \x01(\v2\x16.mdbot.v1.DocumentInfoR\bdocument\x12\x1a\n" +
 	"\bmarkdown\x18\x02 \x01(\tR\bmarkdown\x12\x1d\n" +

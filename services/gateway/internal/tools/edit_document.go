@@ -66,9 +66,11 @@ type edited struct {
 }
 
 func (out *edited) Markdown() string {
-	text := out.updated.Markdown() + "\n" + out.DiffMarkdown
-	if out.DryRun {
-		return "Dry run. " + text
+	switch {
+	case !out.DryRun:
+		return out.updated.Markdown() + "\n" + out.DiffMarkdown
+	case out.DiffMarkdown == "":
+		return out.line("Dry run: nothing would change in")
 	}
-	return text
+	return out.line("Dry run: nothing was written; the diff shows what would change in") + "\n" + out.DiffMarkdown
 }

@@ -27,9 +27,13 @@ var getDocument = define(spec{
 	Name: "get_document", Set: setCore, Effect: reads,
 	Description: "Read a document, or better just a section or lines. A long read is cut and says how to go on.",
 }, func(ctx context.Context, c *Connection, in getDocumentIn) (*document, error) {
+	var bytesPerLine int32
+	if in.LineNumbers {
+		bytesPerLine = int32(len("1000\t"))
+	}
 	res, err := c.Library.GetDocument(ctx, &mdbotv1.GetDocumentRequest{
 		Slug: in.Slug, Section: in.Section, StartLine: in.StartLine, EndLine: in.EndLine, LineOffset: in.LineOffset,
-		VersionId: in.VersionID, OmitFrontMatter: isOff(in.IncludeMetadata), MaxBytes: int32(c.TruncateBytes),
+		VersionId: in.VersionID, OmitFrontMatter: isOff(in.IncludeMetadata), MaxBytes: int32(c.TruncateBytes), BytesPerLine: bytesPerLine,
 	})
 	if err != nil {
 		return nil, err

@@ -22,7 +22,7 @@ var getVersions = define(spec{
 		return nil, err
 	}
 	out := &versionList{Slug: res.GetSlug(), Versions: []version{}, listing: list}
-	for _, v := range res.GetVersions() {
+	for _, v := range fitting(res.GetVersions()) {
 		out.Versions = append(out.Versions, version{v.GetVersionId(), timestamp(v.GetTimestamp()), v.GetAuthor(), v.GetWordCount(), v.GetSummary(), v.GetDeleted()})
 	}
 	out.finish(len(out.Versions), res.GetTotal(), false, res.GetWarnings())

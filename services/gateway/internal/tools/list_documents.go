@@ -44,8 +44,9 @@ func ListDocuments(ctx context.Context, c *Connection, paging Paging, req *mdbot
 	if err != nil {
 		return nil, err
 	}
-	out.finish(len(res.GetDocuments()), res.GetTotal(), res.GetPartial(), res.GetWarnings())
-	for _, d := range res.GetDocuments() {
+	shown := fitting(res.GetDocuments())
+	out.finish(len(shown), res.GetTotal(), res.GetPartial(), res.GetWarnings())
+	for _, d := range shown {
 		out.Documents = append(out.Documents, listedDocument{
 			Slug: d.GetSlug(), Title: d.GetTitle(), Project: d.GetProject(), Tags: out.tagsOf(d.GetSlug(), d.GetTags()),
 			WordCount: d.GetWordCount(), ModifiedAt: timestamp(d.GetModifiedAt()), CreatedAt: timestamp(d.GetCreatedAt()),

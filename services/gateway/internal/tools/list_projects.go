@@ -17,7 +17,7 @@ var listProjects = define(spec{
 		return nil, err
 	}
 	out := &projectList{Projects: []project{}, listing: list}
-	for _, p := range res.GetProjects() {
+	for _, p := range fitting(res.GetProjects()) {
 		out.Projects = append(out.Projects, project{p.GetName(), p.GetDocumentCount(), timestamp(p.GetLastModified())})
 	}
 	out.finish(len(out.Projects), res.GetTotal(), res.GetPartial(), res.GetWarnings())

@@ -29,7 +29,7 @@ var listSections = define(spec{
 		Slug: d.GetSlug(), Title: d.GetTitle(), HasFrontMatter: res.GetHasFrontMatter(), WordCount: d.GetWordCount(),
 		Revision: d.GetRevision(), Sections: []outlineSection{}, DeeperSections: res.GetDeeper(), listing: list,
 	}
-	for _, s := range res.GetSections() {
+	for _, s := range fitting(res.GetSections()) {
 		out.Sections = append(out.Sections, outlineSection{s.GetLevel(), s.GetTitle(), s.GetAnchor(), s.GetLine(), s.GetSizeBytes()})
 	}
 	out.finish(len(out.Sections), res.GetTotal(), false, res.GetWarnings())

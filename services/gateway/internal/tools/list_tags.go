@@ -23,7 +23,7 @@ var listTags = define(spec{
 		return nil, err
 	}
 	out := &tagList{Tags: []tagCount{}, listing: list}
-	for _, tag := range res.GetTags() {
+	for _, tag := range fitting(res.GetTags()) {
 		out.Tags = append(out.Tags, tagCount{tag.GetName(), tag.GetDocumentCount()})
 	}
 	out.finish(len(out.Tags), res.GetTotal(), res.GetPartial(), res.GetWarnings())

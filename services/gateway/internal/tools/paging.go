@@ -4,6 +4,8 @@ import (
 	"cmp"
 	"fmt"
 
+	"google.golang.org/protobuf/proto"
+
 	mdbotv1 "github.com/mdbot/mdbot/proto/mdbot/v1"
 )
 
@@ -52,4 +54,18 @@ func (l *listing) heading(noun string) string {
 	default:
 		return fmt.Sprintf("%d-%d of %s (more with offset %d)", l.offset+1, l.offset+l.shown, all, l.NextOffset)
 	}
+}
+
+// Ordinary pages are far smaller. This stops one of very long titles or very many tags.
+const maxPageBytes = 64 << 10
+
+// fitting returns the first items of a page, as many as fit a reply. The next offset leads to the rest.
+func fitting[T proto.Message](items []T) []T {
+	size := 0
+	for i, item := range items {
+		if size += proto.Size(item); size > maxPageBytes && i > 0 {
+			return items[:i]
+		}
+	}
+	return items
 }

@@ -35,8 +35,9 @@ var search = define(spec{
 		return nil, err
 	}
 	out := &searchOut{Mode: ModeName(res.GetMode()), Results: []searchResult{}, listing: list}
-	out.finish(len(res.GetResults()), res.GetTotal(), res.GetPartial(), res.GetWarnings())
-	for _, r := range res.GetResults() {
+	shown := fitting(res.GetResults())
+	out.finish(len(shown), res.GetTotal(), res.GetPartial(), res.GetWarnings())
+	for _, r := range shown {
 		out.Results = append(out.Results, searchResult{
 			Slug: r.GetSlug(), Title: r.GetTitle(), Score: roundScore(r.GetScore()), Snippet: r.GetSnippet(),
 			Section: r.GetSection(), Anchor: r.GetAnchor(), Line: r.GetLine(), Project: r.GetProject(), Tags: out.tagsOf(r.GetSlug(), r.GetTags()),

@@ -99,10 +99,14 @@ func newUpdated(c *Connection, result *mdbotv1.WriteResult) *updated {
 }
 
 func (out *updated) Markdown() string {
-	verb, merged := "No change to", ""
 	if out.Changed {
-		verb = "Updated"
+		return out.line("Updated")
 	}
+	return out.line("No change to")
+}
+
+func (out *updated) line(verb string) string {
+	merged := ""
 	if out.Merged {
 		merged = "merged with changes made since base_revision"
 	}

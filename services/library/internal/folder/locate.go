@@ -28,8 +28,7 @@ func (f *Folder) follow(file string) (string, error) {
 	found := "."
 	for name := range strings.SplitSeq(file, "/") {
 		found = path.Join(found, f.spelling(found, name))
-		info, err := os.Lstat(f.Absolute(found))
-		if err != nil || info.Mode()&fs.ModeSymlink == 0 {
+		if !f.IsLink(found) {
 			continue
 		}
 		target, err := filepath.EvalSymlinks(f.Absolute(found))
@@ -44,6 +43,12 @@ func (f *Folder) follow(file string) (string, error) {
 		found = inside
 	}
 	return found, nil
+}
+
+// IsLink reports whether the file itself is a symbolic link.
+func (f *Folder) IsLink(file string) bool {
+	info, err := os.Lstat(f.Absolute(file))
+	return err == nil && info.Mode()&fs.ModeSymlink != 0
 }
 
 // spelling is the entry of dir that the name means. It lists the folder only when the name may be

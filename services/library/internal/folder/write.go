@@ -97,10 +97,16 @@ func (f *Folder) Remove(old File) error {
 	return nil
 }
 
-// openToChange honours a read-only file, which a rename would not.
+// openToChange honours the file's own permissions, which a rename would not.
 func (f *Folder) openToChange(old File) (*os.Root, error) {
 	if old.Info.Mode().Perm()&0o222 == 0 {
 		return nil, fault.New(fault.ReadOnly, "%s is marked read-only", old.Path).Then("Ask its owner to make it writable")
+	}
+	handle, err := os.OpenFile(f.Absolute(old.Path), os.O_WRONLY|syscall.O_NONBLOCK, 0)
+	if errors.Is(err, fs.ErrPermission) {
+		return nil, unwritable(old.Path, err)
+	} else if err == nil {
+		_ = handle.Close()
 	}
 	return f.open()
 }
@@ -132,7 +138,7 @@ func unwritable(file string, err error) error {
 	case errors.Is(err, syscall.EROFS):
 		return fault.New(fault.ReadOnly, "%s is on a read-only volume", file).Then("Mount it writable and try again")
 	case errors.Is(err, fs.ErrPermission):
-		return fault.New(fault.Forbidden, "The system does not let this user write %s", file).Then("Check the permissions of its folder")
+		return fault.New(fault.Forbidden, "The system does not let this user write %s", file).Then("Check its permissions, and those of its folder")
 	case errors.Is(err, syscall.ENAMETOOLONG):
 		return fault.New(fault.TooLarge, "A name in %s is longer than the file system allows", file).Then("Keep each name under 255 bytes")
 	case errors.Is(err, syscall.ENOTDIR), errors.Is(err, fs.ErrExist):

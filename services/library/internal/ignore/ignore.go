@@ -42,16 +42,25 @@ func Parse(source, base, content string) Rules {
 		if text == "" || text[0] == '#' {
 			continue
 		}
-		rule := Rule{source: source, line: i + 1, text: text, base: norm.NFC.String(base)}
-		rule.glob, rule.negated = strings.CutPrefix(norm.NFC.String(text), "!")
-		rule.glob, rule.foldersOnly = strings.CutSuffix(rule.glob, "/")
-		rule.anchored = strings.Contains(rule.glob, "/")
-		rule.glob = toDoublestar(strings.TrimPrefix(rule.glob, "/"))
-		if doublestar.ValidatePattern(rule.glob) {
+		if rule, ok := Glob(text, escapeBraces(text)); ok {
+			rule.source, rule.line, rule.base = source, i+1, norm.NFC.String(base)
 			rules = append(rules, rule)
 		}
 	}
 	return rules
+}
+
+// Glob is one rule for the top folder, shown as text. Unlike git's, its pattern may hold {a,b}.
+func Glob(text, pattern string) (rule Rule, valid bool) {
+	rule.text = text
+	rule.glob, rule.negated = strings.CutPrefix(norm.NFC.String(pattern), "!")
+	rule.glob, rule.foldersOnly = strings.CutSuffix(rule.glob, "/")
+	rule.anchored = strings.Contains(rule.glob, "/")
+	rule.glob = strings.TrimPrefix(rule.glob, "/")
+	if strings.HasSuffix(rule.glob, "/**") {
+		rule.glob += "/*" // in git, "a/**" does not match "a" itself
+	}
+	return rule, doublestar.ValidatePattern(rule.glob)
 }
 
 func trimLineEnd(line string) string {
@@ -63,15 +72,11 @@ func trimLineEnd(line string) string {
 	return text
 }
 
-// toDoublestar bridges two differences: git has no braces, and its "a/**" does not match "a" itself.
-func toDoublestar(glob string) string {
-	if strings.ContainsAny(glob, "{}") {
-		glob = strings.NewReplacer(`\{`, `\{`, `\}`, `\}`, "{", `\{`, "}", `\}`).Replace(glob)
+func escapeBraces(glob string) string {
+	if !strings.ContainsAny(glob, "{}") {
+		return glob
 	}
-	if strings.HasSuffix(glob, "/**") {
-		return glob + "/*"
-	}
-	return glob
+	return strings.NewReplacer(`\{`, `\{`, `\}`, `\}`, "{", `\{`, "}", `\}`).Replace(glob)
 }
 
 // With returns the rules followed by more, which win over them.

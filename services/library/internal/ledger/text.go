@@ -50,6 +50,19 @@ func (l *Ledger) Read(path string) (*Text, error) {
 	return Decode(file)
 }
 
+// ReadAnything is Read for a file that may have been filled with junk, as by a crash. Its bytes count
+// as an empty text, so that they can be kept as a version while a sound one is restored.
+func (l *Ledger) ReadAnything(path string) (*Text, error) {
+	file, err := l.Folder.Read(path)
+	if err != nil {
+		return nil, err
+	}
+	if text, err := Decode(file); err == nil {
+		return text, nil
+	}
+	return &Text{File: file, Revision: history.Revision(file.Raw), Markdown: markdown.Parse("")}, nil
+}
+
 // IsKnownAs reports whether the row lists this very text.
 func (t *Text) IsKnownAs(row catalog.Document) bool {
 	return row.State == catalog.Present && row.Revision == t.Revision

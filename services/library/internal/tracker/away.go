@@ -4,6 +4,7 @@ import (
 	"context"
 	"fmt"
 
+	"github.com/mdbot/mdbot/internal/fault"
 	"github.com/mdbot/mdbot/internal/filestat"
 	"github.com/mdbot/mdbot/services/library/internal/catalog"
 	"github.com/mdbot/mdbot/services/library/internal/ledger"
@@ -34,9 +35,26 @@ func (t *Tracker) AwayWarning(ctx context.Context) (string, error) {
 		"deleted until it holds something again.", t.ledger.Folder.Root(), known), nil
 }
 
+// CheckInPlace fails if the folder is out of reach, or if an empty one stands in its place. What is
+// written to the place of an unmounted volume is hidden when the volume returns.
+func (t *Tracker) CheckInPlace(ctx context.Context) error {
+	if err := t.ledger.Folder.Check(); err != nil || !t.ledger.Folder.IsEmpty() {
+		return err
+	}
+	if same, err := t.isSameFolder(ctx); same || err != nil {
+		return err
+	}
+	if warning, err := t.AwayWarning(ctx); warning == "" {
+		return err
+	}
+	return fault.New(fault.Unavailable, "An empty folder stands where the library was, at %s, as if its volume were not mounted", t.ledger.Folder.Root()).
+		Then("Mount it; or, if the library is meant to be empty, put any file into that folder")
+}
+
+// isSameFolder is true until a scan has noted which folder it is.
 func (t *Tracker) isSameFolder(ctx context.Context) (bool, error) {
 	head, err := t.ledger.Catalog.Head(ctx)
-	return head.FolderIdentity == filestat.Identity(t.ledger.Folder.Root()), err
+	return head.FolderIdentity == "" || head.FolderIdentity == filestat.Identity(t.ledger.Folder.Root()), err
 }
 
 // holdIfAway reports whether the folder is away, in which case no deletion may be recorded. If the very
@@ -48,12 +66,12 @@ func (t *Tracker) holdIfAway(ctx context.Context) (bool, error) {
 	}
 	away := warning != ""
 	t.away.Store(away)
-	same, err := t.isSameFolder(ctx)
-	switch {
+	head, err := t.ledger.Catalog.Head(ctx)
+	switch identity := filestat.Identity(t.ledger.Folder.Root()); {
 	case err != nil:
-	case !away && !same:
-		err = t.ledger.Commit(ctx, catalog.Batch{FolderIdentity: filestat.Identity(t.ledger.Folder.Root())})
-	case away && same && t.ledger.Folder.IsEmpty():
+	case !away && identity != head.FolderIdentity:
+		err = t.ledger.Commit(ctx, catalog.Batch{FolderIdentity: identity})
+	case away && identity == head.FolderIdentity && t.ledger.Folder.IsEmpty():
 		err = t.hideAll(ctx)
 	}
 	return away, err

@@ -69,6 +69,7 @@ func (t *Tracker) run() {
 	if t.stay {
 		takeover = time.Tick(takeoverInterval)
 	}
+	var overdue time.Time
 	for needed := true; ; {
 		if t.stay {
 			// An error here also fails the scan, which reports it.
@@ -79,15 +80,18 @@ func (t *Tracker) run() {
 			}
 		}
 		if needed {
+			began := time.Now()
 			t.scanInBackground(func(string) {})
+			// The watching process may be suspended, so the others look too, though seldom.
+			overdue = time.Now().Add(2 * max(safetyInterval, min(safetyShare*time.Since(began), 10*time.Minute)))
 		}
 		select {
 		case <-t.ctx.Done():
 			return
 		case <-t.rescan:
 			needed = true
-		case <-takeover:
-			needed = false
+		case now := <-takeover:
+			needed = now.After(overdue)
 		}
 	}
 }
