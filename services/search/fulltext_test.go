@@ -203,11 +203,12 @@ func TestRanking(t *testing.T) {
 	f := startWith(t,
 		"body", "# One\n\n## Two\n\nfern three", "heading", "# One\n\n## Fern\n\ntwo three", "title", "# Fern one\n\n## Two\n\nthree",
 		"apart", "red car and blue wine", "together", "blue car and red wine", "half", "some red paint",
-		"hamlet", "To be, or not to be.",
+		"hamlet", "To be, or not to be.", "heredoc", "Write a here-string.", "twine", "String.",
 	)
 	f.expect("fern", "title", "heading", "body")
 	f.expect("red wine", "together", "apart", "half")
 	f.expect("to be or not to be", "hamlet")
+	f.expect("here string", "heredoc", "twine")
 	f.expect("what is to be the wine", "apart", "together")
 }
 

@@ -183,7 +183,7 @@ func TestAnUnusableStateFolderIsUnavailable(t *testing.T) {
 func TestOddDocumentsHideNoOthers(t *testing.T) {
 	library := newLibrary(
 		"first", "otter",
-		"one word", strings.Repeat("x", 2<<20)+" otter",
+		"one word", strings.Repeat("x", 1<<20+1)+" otter",
 		"deep tag", "otter #"+strings.Repeat("a/", 5000)+"z",
 		"control", "\x00\x01 otter",
 	)

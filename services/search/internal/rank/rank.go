@@ -12,14 +12,14 @@ import (
 )
 
 // fieldWeights says how many words of the body one word of each field is worth. Headings are counted
-// in the body too.
+// in the body too, and so is the title where it is one.
 var fieldWeights = [index.FieldCount]float64{
-	index.Title:      3,
+	index.Title:      2,
 	index.Labels:     2,
-	index.Headings:   1,
+	index.Headings:   0.75,
 	index.Body:       1,
 	index.Metadata:   1,
-	index.TitleParts: 2,
+	index.TitleParts: 1.5,
 	index.Parts:      0.5,
 }
 

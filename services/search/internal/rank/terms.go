@@ -20,6 +20,9 @@ const (
 // A word in this many documents is established, like JavaScript, and its parts would only add noise.
 const establishedFrequency = 10
 
+// A query of up to this many words may be one term, in which a stop word matters: here string, log in.
+const termWords = 3
+
 // addGroups chooses the terms for the free text of a query.
 func (p *plan) addGroups(ctx context.Context, groups []analysis.Group) error {
 	onlyStopWords := len(p.terms) == 0 && !slices.ContainsFunc(groups, hasContentWord)
@@ -39,7 +42,8 @@ func (p *plan) addGroups(ctx context.Context, groups []analysis.Group) error {
 		}
 		all = append(all, group.Terms()...)
 	}
-	if onlyStopWords && len(groups) > 1 {
+	hasStopWord := slices.ContainsFunc(groups, func(group analysis.Group) bool { return !hasContentWord(group) })
+	if len(groups) > 1 && hasStopWord && (onlyStopWords || len(groups) <= termWords) {
 		p.boost(phraseOf(all), weightRun)
 	}
 	return nil
