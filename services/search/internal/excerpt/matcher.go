@@ -19,6 +19,7 @@ type Matcher struct {
 	sieve    sieve
 	longest  int
 	tokens   map[string]analyzedToken
+	found    []match
 }
 
 type term struct {
@@ -58,13 +59,13 @@ func NewMatcher(terms []index.Term) *Matcher {
 	return m
 }
 
-// matches lists the places of the terms in text, by where they end.
+// matches lists the places of the terms in text, by where they end. The next call reuses the list.
 func (m *Matcher) matches(text string) []match {
-	var found []match
+	m.found = m.found[:0]
 	counts := make([]int, len(m.terms))
 	add := func(start, end, term int) {
 		if counts[term]++; counts[term] <= maxMatchesPerTerm {
-			found = append(found, match{start, end, term})
+			m.found = append(m.found, match{start, end, term})
 		}
 	}
 	// The latest tokens, for as long as each is a word of the query.
@@ -77,7 +78,7 @@ func (m *Matcher) matches(text string) []match {
 		}
 		token, more := analysis.NextToken(text, next)
 		if !more {
-			return found
+			return m.found
 		}
 		at = token.End
 		analyzed := m.analyze(text[token.Start:token.End])

@@ -5,6 +5,7 @@ import (
 	"fmt"
 	"hash/crc32"
 	"strings"
+	"unsafe"
 
 	"github.com/klauspost/compress/s2"
 
@@ -29,7 +30,8 @@ func unpackText(blob []byte) (string, error) {
 	if err != nil {
 		return "", errBadBlob
 	}
-	return string(text), nil
+	// Nothing else refers to the bytes, and a copy would be a third of all that a search allocates.
+	return unsafe.String(unsafe.SliceData(text), len(text)), nil
 }
 
 func packTerms(terms [index.FieldCount]string) []byte { return packText(strings.Join(terms[:], "\n")) }

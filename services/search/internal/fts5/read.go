@@ -15,6 +15,9 @@ func (x *Index) View(ctx context.Context, use func(index.Reader) error) error {
 		if err == nil {
 			err = use(&reader{statements: statements{tx: tx}, cursor: cursor, size: size, holdersOf: map[index.Phrase][]index.ID{}})
 		}
+		if err != nil && ctx.Err() != nil {
+			return ctx.Err() // rather than the ended transaction that it caused
+		}
 		return noticeDamage(err)
 	})
 }

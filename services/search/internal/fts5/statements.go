@@ -6,6 +6,9 @@ import (
 )
 
 // statements prepares each statement of a transaction once. They are closed with the transaction.
+//
+// The transaction ends with its context, so the statements, which are short, do not watch theirs: that
+// would cost a goroutine apiece.
 type statements struct {
 	tx       *sql.Tx
 	prepared map[string]*sql.Stmt
@@ -29,7 +32,7 @@ func (s *statements) prepare(ctx context.Context, query string) (*sql.Stmt, erro
 func (s *statements) exec(ctx context.Context, query string, args ...any) error {
 	statement, err := s.prepare(ctx, query)
 	if err == nil {
-		_, err = statement.ExecContext(ctx, args...)
+		_, err = statement.ExecContext(context.WithoutCancel(ctx), args...)
 	}
 	return err
 }
@@ -39,7 +42,7 @@ func (s *statements) scanRow(ctx context.Context, query string, args []any, into
 	if err != nil {
 		return err
 	}
-	return statement.QueryRowContext(ctx, args...).Scan(into...)
+	return statement.QueryRowContext(context.WithoutCancel(ctx), args...).Scan(into...)
 }
 
 // scanRows calls use after it has read each row into the given variables.
@@ -48,7 +51,7 @@ func (s *statements) scanRows(ctx context.Context, query string, args []any, use
 	if err != nil {
 		return err
 	}
-	rows, err := statement.QueryContext(ctx, args...)
+	rows, err := statement.QueryContext(context.WithoutCancel(ctx), args...)
 	if err != nil {
 		return err
 	}

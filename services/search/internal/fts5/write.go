@@ -44,8 +44,7 @@ INSERT INTO facets (facets, rank) VALUES ('merge', -1000);`
 // Apply implements index.TextIndex.
 func (x *Index) Apply(ctx context.Context, batch index.Batch) error {
 	return x.db.Write(ctx, func(tx *sql.Tx) error {
-		// The transaction ends with ctx. Watching it in each statement too would cost a goroutine apiece.
-		return noticeDamage(apply(context.WithoutCancel(ctx), tx, batch))
+		return noticeDamage(apply(ctx, tx, batch))
 	})
 }
 
