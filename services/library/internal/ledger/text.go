@@ -107,8 +107,8 @@ func (t *Text) describe() catalog.Content {
 		topFolder = ""
 	}
 	content := catalog.Content{
-		Title:     Label(cmp.Or(metadata.Title, norm.NFC.String(slug.Stem(t.Path)))),
-		Project:   Label(cmp.Or(metadata.Project, norm.NFC.String(topFolder))),
+		Title:     Label(norm.NFC.String(cmp.Or(metadata.Title, slug.Stem(t.Path)))),
+		Project:   Label(norm.NFC.String(cmp.Or(metadata.Project, topFolder))),
 		Tags:      labels(metadata.Tags),
 		Aliases:   labels(metadata.Aliases),
 		Warnings:  labels(metadata.Warnings),
