@@ -40,6 +40,11 @@ linters:
           files: ["**/services/search/**"]
           allow: [github.com/mdbot/mdbot/services/search]
           deny: *services
+        embedder:
+          list-mode: lax
+          files: ["**/services/embedder/**"]
+          allow: [github.com/mdbot/mdbot/services/embedder]
+          deny: *services
   exclusions:
     presets: [std-error-handling]
 formatters:

@@ -358,6 +358,204 @@ func (x *SearchResult) GetTags() []string {
 	return nil
 }
 
+type GetContextRequest struct {
+	state protoimpl.MessageState `protogen:"open.v1"`
+	// Without one, the context is the project's memory and its recent work.
+	Query         string `protobuf:"bytes,1,opt,name=query,proto3" json:"query,omitempty"`
+	Project       string `protobuf:"bytes,2,opt,name=project,proto3" json:"project,omitempty"`
+	MaxTokens     int32  `protobuf:"varint,3,opt,name=max_tokens,json=maxTokens,proto3" json:"max_tokens,omitempty"`
+	unknownFields protoimpl.UnknownFields
+	sizeCache     protoimpl.SizeCache
+}
+
+func (x *GetContextRequest) Reset() {
+	*x = GetContextRequest{}
+	mi := &file_mdbot_v1_search_proto_msgTypes[3]
+	ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
+	ms.StoreMessageInfo(mi)
+}
+
+func (x *GetContextRequest) String() string {
+	return protoimpl.X.MessageStringOf(x)
+}
+
+func (*GetContextRequest) ProtoMessage() {}
+
+func (x *GetContextRequest) ProtoReflect() protoreflect.Message {
+	mi := &file_mdbot_v1_search_proto_msgTypes[3]
+	if x != nil {
+		ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
+		if ms.LoadMessageInfo() == nil {
+			ms.StoreMessageInfo(mi)
+		}
+		return ms
+	}
+	return mi.MessageOf(x)
+}
+
+// Deprecated: Use GetContextRequest.ProtoReflect.Descriptor instead.
+func (*GetContextRequest) Descriptor() ([]byte, []int) {
+	return file_mdbot_v1_search_proto_rawDescGZIP(), []int{3}
+}
+
+func (x *GetContextRequest) GetQuery() string {
+	if x != nil {
+		return x.Query
+	}
+	return ""
+}
+
+func (x *GetContextRequest) GetProject() string {
+	if x != nil {
+		return x.Project
+	}
+	return ""
+}
+
+func (x *GetContextRequest) GetMaxTokens() int32 {
+	if x != nil {
+		return x.MaxTokens
+	}
+	return 0
+}
+
+type GetContextResponse struct {
+	state    protoimpl.MessageState `protogen:"open.v1"`
+	Markdown string                 `protobuf:"bytes,1,opt,name=markdown,proto3" json:"markdown,omitempty"`
+	// In the order in which they stand in markdown.
+	Sources       []*Source `protobuf:"bytes,2,rep,name=sources,proto3" json:"sources,omitempty"`
+	Partial       bool      `protobuf:"varint,3,opt,name=partial,proto3" json:"partial,omitempty"`
+	Warnings      []string  `protobuf:"bytes,4,rep,name=warnings,proto3" json:"warnings,omitempty"`
+	unknownFields protoimpl.UnknownFields
+	sizeCache     protoimpl.SizeCache
+}
+
+func (x *GetContextResponse) Reset() {
+	*x = GetContextResponse{}
+	mi := &file_mdbot_v1_search_proto_msgTypes[4]
+	ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
+	ms.StoreMessageInfo(mi)
+}
+
+func (x *GetContextResponse) String() string {
+	return protoimpl.X.MessageStringOf(x)
+}
+
+func (*GetContextResponse) ProtoMessage() {}
+
+func (x *GetContextResponse) ProtoReflect() protoreflect.Message {
+	mi := &file_mdbot_v1_search_proto_msgTypes[4]
+	if x != nil {
+		ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
+		if ms.LoadMessageInfo() == nil {
+			ms.StoreMessageInfo(mi)
+		}
+		return ms
+	}
+	return mi.MessageOf(x)
+}
+
+// Deprecated: Use GetContextResponse.ProtoReflect.Descriptor instead.
+func (*GetContextResponse) Descriptor() ([]byte, []int) {
+	return file_mdbot_v1_search_proto_rawDescGZIP(), []int{4}
+}
+
+func (x *GetContextResponse) GetMarkdown() string {
+	if x != nil {
+		return x.Markdown
+	}
+	return ""
+}
+
+func (x *GetContextResponse) GetSources() []*Source {
+	if x != nil {
+		return x.Sources
+	}
+	return nil
+}
+
+func (x *GetContextResponse) GetPartial() bool {
+	if x != nil {
+		return x.Partial
+	}
+	return false
+}
+
+func (x *GetContextResponse) GetWarnings() []string {
+	if x != nil {
+		return x.Warnings
+	}
+	return nil
+}
+
+type Source struct {
+	state         protoimpl.MessageState `protogen:"open.v1"`
+	Slug          string                 `protobuf:"bytes,1,opt,name=slug,proto3" json:"slug,omitempty"`
+	Section       string                 `protobuf:"bytes,2,opt,name=section,proto3" json:"section,omitempty"`
+	Anchor        string                 `protobuf:"bytes,3,opt,name=anchor,proto3" json:"anchor,omitempty"`
+	Line          int32                  `protobuf:"varint,4,opt,name=line,proto3" json:"line,omitempty"`
+	unknownFields protoimpl.UnknownFields
+	sizeCache     protoimpl.SizeCache
+}
+
+func (x *Source) Reset() {
+	*x = Source{}
+	mi := &file_mdbot_v1_search_proto_msgTypes[5]
+	ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
+	ms.StoreMessageInfo(mi)
+}
+
+func (x *Source) String() string {
+	return protoimpl.X.MessageStringOf(x)
+}
+
+func (*Source) ProtoMessage() {}
+
+func (x *Source) ProtoReflect() protoreflect.Message {
+	mi := &file_mdbot_v1_search_proto_msgTypes[5]
+	if x != nil {
+		ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
+		if ms.LoadMessageInfo() == nil {
+			ms.StoreMessageInfo(mi)
+		}
+		return ms
+	}
+	return mi.MessageOf(x)
+}
+
+// Deprecated: Use Source.ProtoReflect.Descriptor instead.
+func (*Source) Descriptor() ([]byte, []int) {
+	return file_mdbot_v1_search_proto_rawDescGZIP(), []int{5}
+}
+
+func (x *Source) GetSlug() string {
+	if x != nil {
+		return x.Slug
+	}
+	return ""
+}
+
+func (x *Source) GetSection() string {
+	if x != nil {
+		return x.Section
+	}
+	return ""
+}
+
+func (x *Source) GetAnchor() string {
+	if x != nil {
+		return x.Anchor
+	}
+	return ""
+}
+
+func (x *Source) GetLine() int32 {
+	if x != nil {
+		return x.Line
+	}
+	return 0
+}
+
 type GetIndexStatusRequest struct {
 	state         protoimpl.MessageState `protogen:"open.v1"`
 	unknownFields protoimpl.UnknownFields
@@ -366,7 +564,7 @@ type GetIndexStatusRequest struct {
 
 func (x *GetIndexStatusRequest) Reset() {
 	*x = GetIndexStatusRequest{}
-	mi := &file_mdbot_v1_search_proto_msgTypes[3]
+	mi := &file_mdbot_v1_search_proto_msgTypes[6]
 	ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
 	ms.StoreMessageInfo(mi)
 }
@@ -378,7 +576,7 @@ func (x *GetIndexStatusRequest) String() string {
 func (*GetIndexStatusRequest) ProtoMessage() {}
 
 func (x *GetIndexStatusRequest) ProtoReflect() protoreflect.Message {
-	mi := &file_mdbot_v1_search_proto_msgTypes[3]
+	mi := &file_mdbot_v1_search_proto_msgTypes[6]
 	if x != nil {
 		ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
 		if ms.LoadMessageInfo() == nil {
@@ -391,7 +589,7 @@ func (x *GetIndexStatusRequest) ProtoReflect() protoreflect.Message {
 
 // Deprecated: Use GetIndexStatusRequest.ProtoReflect.Descriptor instead.
 func (*GetIndexStatusRequest) Descriptor() ([]byte, []int) {
-	return file_mdbot_v1_search_proto_rawDescGZIP(), []int{3}
+	return file_mdbot_v1_search_proto_rawDescGZIP(), []int{6}
 }
 
 type GetIndexStatusResponse struct {
@@ -400,15 +598,16 @@ type GetIndexStatusResponse struct {
 	// Changes in the log that the text index has yet to apply.
 	PendingChanges int64 `protobuf:"varint,2,opt,name=pending_changes,json=pendingChanges,proto3" json:"pending_changes,omitempty"`
 	// The modes that can answer now.
-	Modes         []SearchMode `protobuf:"varint,3,rep,packed,name=modes,proto3,enum=mdbot.v1.SearchMode" json:"modes,omitempty"`
-	Warnings      []string     `protobuf:"bytes,4,rep,name=warnings,proto3" json:"warnings,omitempty"`
+	Modes         []SearchMode     `protobuf:"varint,3,rep,packed,name=modes,proto3,enum=mdbot.v1.SearchMode" json:"modes,omitempty"`
+	Warnings      []string         `protobuf:"bytes,4,rep,name=warnings,proto3" json:"warnings,omitempty"`
+	Embedding     *EmbeddingStatus `protobuf:"bytes,5,opt,name=embedding,proto3" json:"embedding,omitempty"`
 	unknownFields protoimpl.UnknownFields
 	sizeCache     protoimpl.SizeCache
 }
 
 func (x *GetIndexStatusResponse) Reset() {
 	*x = GetIndexStatusResponse{}
-	mi := &file_mdbot_v1_search_proto_msgTypes[4]
+	mi := &file_mdbot_v1_search_proto_msgTypes[7]
 	ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
 	ms.StoreMessageInfo(mi)
 }
@@ -420,7 +619,7 @@ func (x *GetIndexStatusResponse) String() string {
 func (*GetIndexStatusResponse) ProtoMessage() {}
 
 func (x *GetIndexStatusResponse) ProtoReflect() protoreflect.Message {
-	mi := &file_mdbot_v1_search_proto_msgTypes[4]
+	mi := &file_mdbot_v1_search_proto_msgTypes[7]
 	if x != nil {
 		ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
 		if ms.LoadMessageInfo() == nil {
@@ -433,7 +632,7 @@ func (x *GetIndexStatusResponse) ProtoReflect() protoreflect.Message {
 
 // Deprecated: Use GetIndexStatusResponse.ProtoReflect.Descriptor instead.
 func (*GetIndexStatusResponse) Descriptor() ([]byte, []int) {
-	return file_mdbot_v1_search_proto_rawDescGZIP(), []int{4}
+	return file_mdbot_v1_search_proto_rawDescGZIP(), []int{7}
 }
 
 func (x *GetIndexStatusResponse) GetIndexedDocuments() int32 {
@@ -464,17 +663,97 @@ func (x *GetIndexStatusResponse) GetWarnings() []string {
 	return nil
 }
 
+func (x *GetIndexStatusResponse) GetEmbedding() *EmbeddingStatus {
+	if x != nil {
+		return x.Embedding
+	}
+	return nil
+}
+
+type EmbeddingStatus struct {
+	state protoimpl.MessageState `protogen:"open.v1"`
+	// Empty if there is no model.
+	Model             string `protobuf:"bytes,1,opt,name=model,proto3" json:"model,omitempty"`
+	EmbeddedDocuments int32  `protobuf:"varint,2,opt,name=embedded_documents,json=embeddedDocuments,proto3" json:"embedded_documents,omitempty"`
+	// Changes in the log that the vector index has yet to apply.
+	PendingChanges int64 `protobuf:"varint,3,opt,name=pending_changes,json=pendingChanges,proto3" json:"pending_changes,omitempty"`
+	// Why embedding cannot go on, and the fix.
+	Problem       string `protobuf:"bytes,4,opt,name=problem,proto3" json:"problem,omitempty"`
+	unknownFields protoimpl.UnknownFields
+	sizeCache     protoimpl.SizeCache
+}
+
+func (x *EmbeddingStatus) Reset() {
+	*x = EmbeddingStatus{}
+	mi := &file_mdbot_v1_search_proto_msgTypes[8]
+	ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
+	ms.StoreMessageInfo(mi)
+}
+
+func (x *EmbeddingStatus) String() string {
+	return protoimpl.X.MessageStringOf(x)
+}
+
+func (*EmbeddingStatus) ProtoMessage() {}
+
+func (x *EmbeddingStatus) ProtoReflect() protoreflect.Message {
+	mi := &file_mdbot_v1_search_proto_msgTypes[8]
+	if x != nil {
+		ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
+		if ms.LoadMessageInfo() == nil {
+			ms.StoreMessageInfo(mi)
+		}
+		return ms
+	}
+	return mi.MessageOf(x)
+}
+
+// Deprecated: Use EmbeddingStatus.ProtoReflect.Descriptor instead.
+func (*EmbeddingStatus) Descriptor() ([]byte, []int) {
+	return file_mdbot_v1_search_proto_rawDescGZIP(), []int{8}
+}
+
+func (x *EmbeddingStatus) GetModel() string {
+	if x != nil {
+		return x.Model
+	}
+	return ""
+}
+
+func (x *EmbeddingStatus) GetEmbeddedDocuments() int32 {
+	if x != nil {
+		return x.EmbeddedDocuments
+	}
+	return 0
+}
+
+func (x *EmbeddingStatus) GetPendingChanges() int64 {
+	if x != nil {
+		return x.PendingChanges
+	}
+	return 0
+}
+
+func (x *EmbeddingStatus) GetProblem() string {
+	if x != nil {
+		return x.Problem
+	}
+	return ""
+}
+
 type UpdateIndexRequest struct {
 	state protoimpl.MessageState `protogen:"open.v1"`
 	// Throw the index away first.
-	Rebuild       bool `protobuf:"varint,1,opt,name=rebuild,proto3" json:"rebuild,omitempty"`
+	Rebuild bool `protobuf:"varint,1,opt,name=rebuild,proto3" json:"rebuild,omitempty"`
+	// Bring the vectors up to date too, on all cores. With rebuild, they are all made anew.
+	Embed         bool `protobuf:"varint,2,opt,name=embed,proto3" json:"embed,omitempty"`
 	unknownFields protoimpl.UnknownFields
 	sizeCache     protoimpl.SizeCache
 }
 
 func (x *UpdateIndexRequest) Reset() {
 	*x = UpdateIndexRequest{}
-	mi := &file_mdbot_v1_search_proto_msgTypes[5]
+	mi := &file_mdbot_v1_search_proto_msgTypes[9]
 	ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
 	ms.StoreMessageInfo(mi)
 }
@@ -486,7 +765,7 @@ func (x *UpdateIndexRequest) String() string {
 func (*UpdateIndexRequest) ProtoMessage() {}
 
 func (x *UpdateIndexRequest) ProtoReflect() protoreflect.Message {
-	mi := &file_mdbot_v1_search_proto_msgTypes[5]
+	mi := &file_mdbot_v1_search_proto_msgTypes[9]
 	if x != nil {
 		ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
 		if ms.LoadMessageInfo() == nil {
@@ -499,12 +778,19 @@ func (x *UpdateIndexRequest) ProtoReflect() protoreflect.Message {
 
 // Deprecated: Use UpdateIndexRequest.ProtoReflect.Descriptor instead.
 func (*UpdateIndexRequest) Descriptor() ([]byte, []int) {
-	return file_mdbot_v1_search_proto_rawDescGZIP(), []int{5}
+	return file_mdbot_v1_search_proto_rawDescGZIP(), []int{9}
 }
 
 func (x *UpdateIndexRequest) GetRebuild() bool {
 	if x != nil {
 		return x.Rebuild
+	}
+	return false
+}
+
+func (x *UpdateIndexRequest) GetEmbed() bool {
+	if x != nil {
+		return x.Embed
 	}
 	return false
 }
@@ -517,7 +803,7 @@ type UpdateIndexResponse struct {
 
 func (x *UpdateIndexResponse) Reset() {
 	*x = UpdateIndexResponse{}
-	mi := &file_mdbot_v1_search_proto_msgTypes[6]
+	mi := &file_mdbot_v1_search_proto_msgTypes[10]
 	ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
 	ms.StoreMessageInfo(mi)
 }
@@ -529,7 +815,7 @@ func (x *UpdateIndexResponse) String() string {
 func (*UpdateIndexResponse) ProtoMessage() {}
 
 func (x *UpdateIndexResponse) ProtoReflect() protoreflect.Message {
-	mi := &file_mdbot_v1_search_proto_msgTypes[6]
+	mi := &file_mdbot_v1_search_proto_msgTypes[10]
 	if x != nil {
 		ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
 		if ms.LoadMessageInfo() == nil {
@@ -542,7 +828,7 @@ func (x *UpdateIndexResponse) ProtoReflect() protoreflect.Message {
 
 // Deprecated: Use UpdateIndexResponse.ProtoReflect.Descriptor instead.
 func (*UpdateIndexResponse) Descriptor() ([]byte, []int) {
-	return file_mdbot_v1_search_proto_rawDescGZIP(), []int{6}
+	return file_mdbot_v1_search_proto_rawDescGZIP(), []int{10}
 }
 
 var File_mdbot_v1_search_proto protoreflect.FileDescriptor
@@ -573,15 +859,37 @@ const file_mdbot_v1_search_proto_rawDesc = "" +
 	"\x06anchor\x18\x06 \x01(\tR\x06anchor\x12\x12\n" +
 	"\x04line\x18\a \x01(\x05R\x04line\x12\x18\n" +
 	"\aproject\x18\b \x01(\tR\aproject\x12\x12\n" +
-	"\x04tags\x18\t \x03(\tR\x04tags\"\x17\n" +
-	"\x15GetIndexStatusRequest\"\xb6\x01\n" +
+	"\x04tags\x18\t \x03(\tR\x04tags\"b\n" +
+	"\x11GetContextRequest\x12\x14\n" +
+	"\x05query\x18\x01 \x01(\tR\x05query\x12\x18\n" +
+	"\aproject\x18\x02 \x01(\tR\aproject\x12\x1d\n" +
+	"\n" +
+	"max_tokens\x18\x03 \x01(\x05R\tmaxTokens\"\x92\x01\n" +
+	"\x12GetContextResponse\x12\x1a\n" +
+	"\bmarkdown\x18\x01 \x01(\tR\bmarkdown\x12*\n" +
+	"\asources\x18\x02 \x03(\v2\x10.mdbot.v1.SourceR\asources\x12\x18\n" +
+	"\apartial\x18\x03 \x01(\bR\apartial\x12\x1a\n" +
+	"\bwarnings\x18\x04 \x03(\tR\bwarnings\"b\n" +
+	"\x06Source\x12\x12\n" +
+	"\x04slug\x18\x01 \x01(\tR\x04slug\x12\x18\n" +
+	"\asection\x18\x02 \x01(\tR\asection\x12\x16\n" +
+	"\x06anchor\x18\x03 \x01(\tR\x06anchor\x12\x12\n" +
+	"\x04line\x18\x04 \x01(\x05R\x04line\"\x17\n" +
+	"\x15GetIndexStatusRequest\"\xef\x01\n" +
 	"\x16GetIndexStatusResponse\x12+\n" +
 	"\x11indexed_documents\x18\x01 \x01(\x05R\x10indexedDocuments\x12'\n" +
 	"\x0fpending_changes\x18\x02 \x01(\x03R\x0ependingChanges\x12*\n" +
 	"\x05modes\x18\x03 \x03(\x0e2\x14.mdbot.v1.SearchModeR\x05modes\x12\x1a\n" +
-	"\bwarnings\x18\x04 \x03(\tR\bwarnings\".\n" +
+	"\bwarnings\x18\x04 \x03(\tR\bwarnings\x127\n" +
+	"\tembedding\x18\x05 \x01(\v2\x19.mdbot.v1.EmbeddingStatusR\tembedding\"\x99\x01\n" +
+	"\x0fEmbeddingStatus\x12\x14\n" +
+	"\x05model\x18\x01 \x01(\tR\x05model\x12-\n" +
+	"\x12embedded_documents\x18\x02 \x01(\x05R\x11embeddedDocuments\x12'\n" +
+	"\x0fpending_changes\x18\x03 \x01(\x03R\x0ependingChanges\x12\x18\n" +
+	"\aproblem\x18\x04 \x01(\tR\aproblem\"D\n" +
 	"\x12UpdateIndexRequest\x12\x18\n" +
-	"\arebuild\x18\x01 \x01(\bR\arebuild\"\x15\n" +
+	"\arebuild\x18\x01 \x01(\bR\arebuild\x12\x14\n" +
+	"\x05embed\x18\x02 \x01(\bR\x05embed\"\x15\n" +
 	"\x13UpdateIndexResponse*\x8c\x01\n" +
 	"\n" +
 	"SearchMode\x12\x1b\n" +
@@ -589,9 +897,11 @@ const file_mdbot_v1_search_proto_rawDesc = "" +
 	"\x14SEARCH_MODE_FULLTEXT\x10\x01\x12\x18\n" +
 	"\x14SEARCH_MODE_SEMANTIC\x10\x02\x12\x16\n" +
 	"\x12SEARCH_MODE_HYBRID\x10\x03\x12\x15\n" +
-	"\x11SEARCH_MODE_REGEX\x10\x042\xed\x01\n" +
+	"\x11SEARCH_MODE_REGEX\x10\x042\xb6\x02\n" +
 	"\rSearchService\x12;\n" +
-	"\x06Search\x12\x17.mdbot.v1.SearchRequest\x1a\x18.mdbot.v1.SearchResponse\x12S\n" +
+	"\x06Search\x12\x17.mdbot.v1.SearchRequest\x1a\x18.mdbot.v1.SearchResponse\x12G\n" +
+	"\n" +
+	"GetContext\x12\x1b.mdbot.v1.GetContextRequest\x1a\x1c.mdbot.v1.GetContextResponse\x12S\n" +
 	"\x0eGetIndexStatus\x12\x1f.mdbot.v1.GetIndexStatusRequest\x1a .mdbot.v1.GetIndexStatusResponse\x12J\n" +
 	"\vUpdateIndex\x12\x1c.mdbot.v1.UpdateIndexRequest\x1a\x1d.mdbot.v1.UpdateIndexResponseB/Z-github.com/mdbot/mdbot/proto/mdbot/v1;mdbotv1b\x06proto3"
 
@@ -608,33 +918,41 @@ func file_mdbot_v1_search_proto_rawDescGZIP() []byte {
 }
 
 var file_mdbot_v1_search_proto_enumTypes = make([]protoimpl.EnumInfo, 1)
-var file_mdbot_v1_search_proto_msgTypes = make([]protoimpl.MessageInfo, 7)
+var file_mdbot_v1_search_proto_msgTypes = make([]protoimpl.MessageInfo, 11)
 var file_mdbot_v1_search_proto_goTypes = []any{
 	(SearchMode)(0),                // 0: mdbot.v1.SearchMode
 	(*SearchRequest)(nil),          // 1: mdbot.v1.SearchRequest
 	(*SearchResponse)(nil),         // 2: mdbot.v1.SearchResponse
 	(*SearchResult)(nil),           // 3: mdbot.v1.SearchResult
-	(*GetIndexStatusRequest)(nil),  // 4: mdbot.v1.GetIndexStatusRequest
-	(*GetIndexStatusResponse)(nil), // 5: mdbot.v1.GetIndexStatusResponse
-	(*UpdateIndexRequest)(nil),     // 6: mdbot.v1.UpdateIndexRequest
-	(*UpdateIndexResponse)(nil),    // 7: mdbot.v1.UpdateIndexResponse
+	(*GetContextRequest)(nil),      // 4: mdbot.v1.GetContextRequest
+	(*GetContextResponse)(nil),     // 5: mdbot.v1.GetContextResponse
+	(*Source)(nil),                 // 6: mdbot.v1.Source
+	(*GetIndexStatusRequest)(nil),  // 7: mdbot.v1.GetIndexStatusRequest
+	(*GetIndexStatusResponse)(nil), // 8: mdbot.v1.GetIndexStatusResponse
+	(*EmbeddingStatus)(nil),        // 9: mdbot.v1.EmbeddingStatus
+	(*UpdateIndexRequest)(nil),     // 10: mdbot.v1.UpdateIndexRequest
+	(*UpdateIndexResponse)(nil),    // 11: mdbot.v1.UpdateIndexResponse
 }
 var file_mdbot_v1_search_proto_depIdxs = []int32{
-	0, // 0: mdbot.v1.SearchRequest.mode:type_name -> mdbot.v1.SearchMode
-	0, // 1: mdbot.v1.SearchResponse.mode:type_name -> mdbot.v1.SearchMode
-	3, // 2: mdbot.v1.SearchResponse.results:type_name -> mdbot.v1.SearchResult
-	0, // 3: mdbot.v1.GetIndexStatusResponse.modes:type_name -> mdbot.v1.SearchMode
-	1, // 4: mdbot.v1.SearchService.Search:input_type -> mdbot.v1.SearchRequest
-	4, // 5: mdbot.v1.SearchService.GetIndexStatus:input_type -> mdbot.v1.GetIndexStatusRequest
-	6, // 6: mdbot.v1.SearchService.UpdateIndex:input_type -> mdbot.v1.UpdateIndexRequest
-	2, // 7: mdbot.v1.SearchService.Search:output_type -> mdbot.v1.SearchResponse
-	5, // 8: mdbot.v1.SearchService.GetIndexStatus:output_type -> mdbot.v1.GetIndexStatusResponse
-	7, // 9: mdbot.v1.SearchService.UpdateIndex:output_type -> mdbot.v1.UpdateIndexResponse
-	7, // [7:10] is the sub-list for method output_type
-	4, // [4:7] is the sub-list for method input_type
-	4, // [4:4] is the sub-list for extension type_name
-	4, // [4:4] is the sub-list for extension extendee
-	0, // [0:4] is the sub-list for field type_name
+	0,  // 0: mdbot.v1.SearchRequest.mode:type_name -> mdbot.v1.SearchMode
+	0,  // 1: mdbot.v1.SearchResponse.mode:type_name -> mdbot.v1.SearchMode
+	3,  // 2: mdbot.v1.SearchResponse.results:type_name -> mdbot.v1.SearchResult
+	6,  // 3: mdbot.v1.GetContextResponse.sources:type_name -> mdbot.v1.Source
+	0,  // 4: mdbot.v1.GetIndexStatusResponse.modes:type_name -> mdbot.v1.SearchMode
+	9,  // 5: mdbot.v1.GetIndexStatusResponse.embedding:type_name -> mdbot.v1.EmbeddingStatus
+	1,  // 6: mdbot.v1.SearchService.Search:input_type -> mdbot.v1.SearchRequest
+	4,  // 7: mdbot.v1.SearchService.GetContext:input_type -> mdbot.v1.GetContextRequest
+	7,  // 8: mdbot.v1.SearchService.GetIndexStatus:input_type -> mdbot.v1.GetIndexStatusRequest
+	10, // 9: mdbot.v1.SearchService.UpdateIndex:input_type -> mdbot.v1.UpdateIndexRequest
+	2,  // 10: mdbot.v1.SearchService.Search:output_type -> mdbot.v1.SearchResponse
+	5,  // 11: mdbot.v1.SearchService.GetContext:output_type -> mdbot.v1.GetContextResponse
+	8,  // 12: mdbot.v1.SearchService.GetIndexStatus:output_type -> mdbot.v1.GetIndexStatusResponse
+	11, // 13: mdbot.v1.SearchService.UpdateIndex:output_type -> mdbot.v1.UpdateIndexResponse
+	10, // [10:14] is the sub-list for method output_type
+	6,  // [6:10] is the sub-list for method input_type
+	6,  // [6:6] is the sub-list for extension type_name
+	6,  // [6:6] is the sub-list for extension extendee
+	0,  // [0:6] is the sub-list for field type_name
 }
 
 func init() { file_mdbot_v1_search_proto_init() }
@@ -648,7 +966,7 @@ func file_mdbot_v1_search_proto_init() {
 			GoPackagePath: reflect.TypeOf(x{}).PkgPath(),
 			RawDescriptor: unsafe.Slice(unsafe.StringData(file_mdbot_v1_search_proto_rawDesc), len(file_mdbot_v1_search_proto_rawDesc)),
 			NumEnums:      1,
-			NumMessages:   7,
+			NumMessages:   11,
 			NumExtensions: 0,
 			NumServices:   1,
 		},
