@@ -1,6 +1,8 @@
-// Quality measures how well mdbot's search tool ranks, on each retrieval set in data/ir of a folder.
+// Quality measures how well mdbot and its peers rank, through their MCP search tools, on each retrieval
+// set in a folder or in its data/ir. It fails if mdbot misses a target.
 //
-//	go run ./bench/quality [-mdbot bin/mdbot] [-mode fulltext] FOLDER
+//	go run ./bench/quality [-mdbot bin/mdbot] [-models DIR] [-qmd PATH] [-basic-memory PATH]
+//		[-markdown-vault-mcp PATH] [-work DIR] [-only NAME,...] FOLDER
 package main
 
 import (
@@ -10,84 +12,93 @@ import (
 	"log"
 	"os"
 	"path/filepath"
+	"slices"
+	"strings"
 
 	"github.com/mdbot/mdbot/bench/internal/mdbot"
+	"github.com/mdbot/mdbot/bench/internal/model"
+	"github.com/mdbot/mdbot/bench/internal/qmd"
 )
 
-// baselines is the nDCG@10 of plain BM25: FTS5 with Porter stems, no stop words and titles doubled.
-var baselines = map[string]float64{"cranfield": 0.384, "cisi": 0.377}
+var (
+	mdbotBinary       = mdbot.Flag()
+	models            = model.Flag()
+	qmdBinary         = qmd.Flag()
+	basicMemoryBinary = flag.String(basicMemoryName, "", "the `path` of basic-memory, which needs -models; without it it is left out")
+	vaultBinary       = flag.String(vaultName, "", "the `path` of markdown-vault-mcp, which needs -models; without it it is left out")
+	keptWork          = flag.String("work", "", "a `folder` that keeps libraries, indexes and rankings between runs; the report covers all rankings in it")
+	only              = flag.String("only", "", "run only the servers with these `names`, separated by commas")
+)
 
 func main() {
 	log.SetFlags(0)
-	binary := mdbot.Flag()
-	mode := flag.String("mode", "fulltext", "the search `mode`")
 	flag.Parse()
 	if flag.NArg() != 1 {
-		log.Fatal("usage: quality [flags] FOLDER, where FOLDER holds data/ir")
+		log.Fatal("usage: quality [flags] FOLDER, where FOLDER or its data/ir holds the retrieval sets")
 	}
-	if err := run(*binary, *mode, flag.Arg(0)); err != nil {
+	if err := run(flag.Arg(0)); err != nil {
 		log.Fatal(err)
 	}
 }
 
-func run(binary mdbot.Binary, mode, shared string) error {
-	corpora, err := filepath.Glob(filepath.Join(shared, "data", "ir", "*", corpusFile))
-	if err != nil || len(corpora) == 0 {
-		return fmt.Errorf("%s has no data/ir/*/%s", shared, corpusFile)
+func run(folder string) error {
+	sets, err := readSets(folder)
+	if err != nil {
+		return err
 	}
-	fmt.Println("| Set | Questions | nDCG@10 | MRR@10 | Recall@10 | Plain BM25's nDCG@10 |\n|---|---|---|---|---|---|")
-	var misses error
-	for _, corpus := range corpora {
-		set := filepath.Dir(corpus)
-		name := filepath.Base(set)
-		all, err := evaluate(binary, mode, set)
-		if err != nil {
-			return fmt.Errorf("%s: %w", name, err)
+	work := *keptWork
+	if work == "" {
+		if work, err = os.MkdirTemp("", "mdbot-quality"); err != nil {
+			return err
 		}
-		mean, baseline := average(all), "not run"
-		if floor, known := baselines[name]; known {
-			baseline = fmt.Sprintf("%.3f", floor)
-			if mean.ndcg < floor {
-				misses = errors.Join(misses, fmt.Errorf("%s is below plain BM25", name))
+		defer os.RemoveAll(work)
+	}
+	if work, err = filepath.Abs(work); err != nil {
+		return err
+	}
+	servers, err := chosenServers()
+	if err != nil {
+		return err
+	}
+	for _, s := range servers {
+		for _, set := range sets {
+			if err := evaluate(s, set, newWorkspace(work, set.name, s.name)); err != nil {
+				return fmt.Errorf("%s on %s: %w", s.name, set.name, err)
 			}
 		}
-		fmt.Printf("| %s | %d | %.3f | %.3f | %.3f | %s |\n", name, len(all), mean.ndcg, mean.reciprocalRank, mean.recall, baseline)
 	}
-	return misses
+	rows, err := readRows(work, sets)
+	if err != nil {
+		return err
+	}
+	printTable(sets, rows, servers)
+	return printVerdicts(judge(sets, rows))
 }
 
-// evaluate sends each question that has a relevant document, as it stands.
-func evaluate(binary mdbot.Binary, mode, set string) ([]metrics, error) {
-	questions, err := readQuestions(set)
-	if err != nil {
-		return nil, err
+func chosenServers() ([]server, error) {
+	given := []server{mdbotServer(*mdbotBinary, *models)}
+	if *qmdBinary != "" {
+		given = append(given, qmdServer(*qmdBinary))
 	}
-	work, err := os.MkdirTemp("", "mdbot-quality")
-	if err != nil {
-		return nil, err
+	if *basicMemoryBinary != "" {
+		given = append(given, basicMemoryServer(*basicMemoryBinary, *models))
 	}
-	defer os.RemoveAll(work)
-	library := filepath.Join(work, "library")
-	if err := writeLibrary(set, library); err != nil {
-		return nil, err
+	if *vaultBinary != "" {
+		given = append(given, vaultServer(*vaultBinary, *models))
 	}
-	client, err := binary.Open(library, work)
-	if err != nil {
-		return nil, err
+	if *models == "" && *basicMemoryBinary+*vaultBinary != "" {
+		return nil, errors.New("the Python peers run with mdbot's model: give -models")
 	}
-	defer client.Close()
-
-	var all []metrics
-	for _, question := range questions {
-		var reply mdbot.SearchReply
-		if _, err := client.Call(mdbot.Search(question.text, mode), &reply); err != nil {
-			return nil, err
+	if *only == "" {
+		return given, nil
+	}
+	var chosen []server
+	for _, name := range strings.Split(*only, ",") {
+		i := slices.IndexFunc(given, func(s server) bool { return s.name == name })
+		if i < 0 {
+			return nil, fmt.Errorf("-only: %q is not mdbot or a peer whose path was given", name)
 		}
-		var ranking []string
-		for _, result := range reply.Results {
-			ranking = append(ranking, result.Slug)
-		}
-		all = append(all, measure(ranking, question.grades))
+		chosen = append(chosen, given[i])
 	}
-	return all, nil
+	return chosen, nil
 }

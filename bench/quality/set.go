@@ -17,9 +17,39 @@ const corpusFile = "corpus.jsonl.gz"
 type record struct{ ID, Title, Text string }
 
 type question struct {
-	text string
+	id, text string
 	// grades holds the relevant documents by id.
 	grades map[string]float64
+}
+
+// set is a corpus and its judged questions.
+type set struct {
+	name, folder string
+	questions    []question
+}
+
+// readSets reads the sets in data/ir of a folder, or else those directly in it.
+func readSets(folder string) ([]set, error) {
+	corpora, _ := filepath.Glob(filepath.Join(folder, "data", "ir", "*", corpusFile))
+	if len(corpora) == 0 {
+		corpora, _ = filepath.Glob(filepath.Join(folder, "*", corpusFile))
+	}
+	if len(corpora) == 0 {
+		return nil, fmt.Errorf("%s has neither data/ir/*/%s nor */%[2]s", folder, corpusFile)
+	}
+	var sets []set
+	for _, corpus := range corpora {
+		folder := filepath.Dir(corpus)
+		questions, err := readQuestions(folder)
+		if err != nil {
+			return nil, err
+		}
+		if len(questions) == 0 {
+			return nil, fmt.Errorf("%s has no question with a relevant document", folder)
+		}
+		sets = append(sets, set{filepath.Base(folder), folder, questions})
+	}
+	return sets, nil
 }
 
 // writeLibrary writes each record of a set's corpus as ID.md, with its title as the first heading.
@@ -58,7 +88,7 @@ func readQuestions(set string) ([]question, error) {
 	var questions []question
 	err = eachRecord(file, func(r record) error {
 		if grades[r.ID] != nil {
-			questions = append(questions, question{r.Text, grades[r.ID]})
+			questions = append(questions, question{r.ID, r.Text, grades[r.ID]})
 		}
 		return nil
 	})

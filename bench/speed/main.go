@@ -13,19 +13,20 @@ import (
 
 	"github.com/mdbot/mdbot/bench/internal/corpus"
 	"github.com/mdbot/mdbot/bench/internal/mdbot"
+	"github.com/mdbot/mdbot/bench/internal/qmd"
 )
 
 func main() {
 	log.SetFlags(0)
 	binary := mdbot.Flag()
-	qmd := flag.String("qmd", "", "the absolute `path` of qmd, which needs Node 22 first on PATH; without it mdbot runs alone")
+	peer := qmd.Flag()
 	flag.Parse()
 	if flag.NArg() != 1 {
 		log.Fatal("usage: speed [flags] FOLDER, where FOLDER holds data/docs.tar.xz")
 	}
 	servers := []server{mdbotServer(*binary)}
-	if *qmd != "" {
-		servers = append(servers, qmdServer(*qmd))
+	if *peer != "" {
+		servers = append(servers, qmdServer(*peer))
 	}
 	if err := run(servers, flag.Arg(0)); err != nil {
 		log.Fatal(err)

@@ -1,11 +1,10 @@
 package main
 
 import (
-	"os"
 	"os/exec"
-	"path/filepath"
 
 	"github.com/mdbot/mdbot/bench/internal/mdbot"
+	"github.com/mdbot/mdbot/bench/internal/qmd"
 	"github.com/mdbot/mdbot/bench/internal/stdio"
 )
 
@@ -30,28 +29,12 @@ func mdbotServer(binary mdbot.Binary) server {
 	}
 }
 
-// qmdServer drives @tobilu/qmd. A keyword search without reranking loads no model.
-func qmdServer(binary string) server {
-	command := func(home string, args ...string) *exec.Cmd {
-		command := exec.Command(binary, args...)
-		command.Dir = home
-		command.Env = append(os.Environ(), "HOME="+home,
-			"XDG_CACHE_HOME="+filepath.Join(home, "cache"), "XDG_CONFIG_HOME="+filepath.Join(home, "config"))
-		return command
-	}
+func qmdServer(binary qmd.Binary) server {
 	return server{
-		name: "qmd",
-		index: func(library, home string) *exec.Cmd {
-			return command(home, "collection", "add", library, "--name", "docs")
-		},
-		serve: func(_, home string) *exec.Cmd { return command(home, "mcp") },
-		search: func(query string) stdio.Call {
-			return stdio.Call{Name: "query", Arguments: map[string]any{
-				"searches": []any{map[string]any{"type": "lex", "query": query}}, "rerank": false, "limit": 10,
-			}}
-		},
-		read: func(file string) stdio.Call {
-			return stdio.Call{Name: "get", Arguments: map[string]any{"file": "docs/" + file}}
-		},
+		name:   "qmd",
+		index:  binary.Index,
+		serve:  func(_, home string) *exec.Cmd { return binary.Serve(home) },
+		search: func(query string) stdio.Call { return qmd.Search(query, 10) },
+		read:   qmd.Read,
 	}
 }

@@ -7,6 +7,7 @@ import (
 	"os"
 	"os/exec"
 
+	"github.com/mdbot/mdbot/bench/internal/model"
 	"github.com/mdbot/mdbot/bench/internal/stdio"
 )
 
@@ -18,6 +19,14 @@ func Flag() *Binary { return (*Binary)(flag.String("mdbot", "bin/mdbot", "the md
 
 // Index is the command that indexes a library, with its state in home.
 func (b Binary) Index(library, home string) *exec.Cmd { return b.command(library, home, "index") }
+
+// Embed is the command that indexes a library and embeds it with the model in models.
+func (b Binary) Embed(library, home string, models model.Folder) *exec.Cmd {
+	command := b.Index(library, home)
+	command.Args = append(command.Args, "--embed")
+	command.Env = append(command.Env, models.Env())
+	return command
+}
 
 // Serve is the command that serves a library on standard input and output.
 func (b Binary) Serve(library, home string) *exec.Cmd { return b.command(library, home, "--stdio") }
@@ -47,6 +56,18 @@ func Search(query, mode string) stdio.Call {
 
 // SearchReply is what the benchmarks read of a search's reply.
 type SearchReply struct {
-	Results []struct{ Slug string }
+	Mode    string
+	Results []struct {
+		Slug  string
+		Score float64
+	}
 	Partial bool
+}
+
+// Complete fails unless the reply was ranked in the given mode, over the whole library.
+func (r SearchReply) Complete(mode string) error {
+	if r.Mode != mode || r.Partial {
+		return fmt.Errorf("asked for a whole %s search, got mode %q and partial %t", mode, r.Mode, r.Partial)
+	}
+	return nil
 }

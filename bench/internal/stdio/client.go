@@ -87,6 +87,9 @@ func (c *Client) Request(method string, params any) (json.RawMessage, error) {
 	}
 }
 
+// ErrRefused is a tool's own error, after which the server still runs.
+var ErrRefused = errors.New("the tool refused")
+
 // Call is a tool's name and arguments.
 type Call struct {
 	Name      string         `json:"name"`
@@ -108,7 +111,7 @@ func (c *Client) Call(call Call, reply any) (time.Duration, error) {
 	}
 	err = json.Unmarshal(raw, &result)
 	if err == nil && result.IsError {
-		err = errors.New(string(result.Content))
+		err = fmt.Errorf("%w: %s", ErrRefused, result.Content)
 	}
 	if err == nil && reply != nil {
 		err = json.Unmarshal(result.StructuredContent, reply)

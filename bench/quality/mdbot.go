@@ -1,0 +1,42 @@
+package main
+
+import (
+	"github.com/mdbot/mdbot/bench/internal/mdbot"
+	"github.com/mdbot/mdbot/bench/internal/model"
+	"github.com/mdbot/mdbot/bench/internal/stdio"
+)
+
+const mdbotName = "mdbot"
+
+// mdbotServer searches by meaning only if it is given a model.
+func mdbotServer(binary mdbot.Binary, models model.Folder) server {
+	modes := []string{"fulltext"}
+	if models != "" {
+		modes = append(modes, "semantic", "hybrid")
+	}
+	start := func(w workspace) (*stdio.Client, error) {
+		index, serve := binary.Index(w.library, w.home), binary.Serve(w.library, w.home)
+		if models != "" {
+			index, serve.Env = binary.Embed(w.library, w.home, models), append(serve.Env, models.Env())
+		}
+		if _, err := output(index); err != nil {
+			return nil, err
+		}
+		return stdio.Start(serve)
+	}
+	return server{mdbotName, modes, start, searchMdbot}
+}
+
+func searchMdbot(client *stdio.Client, question, mode string) ([]hit, error) {
+	call := mdbot.Search(question, mode)
+	call.Arguments["limit"] = limit
+	var reply mdbot.SearchReply
+	if _, err := client.Call(call, &reply); err != nil {
+		return nil, err
+	}
+	var hits []hit
+	for _, result := range reply.Results {
+		hits = append(hits, hit{result.Slug, result.Score})
+	}
+	return hits, reply.Complete(mode)
+}
