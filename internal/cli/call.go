@@ -4,10 +4,12 @@ import (
 	"encoding/json"
 	"fmt"
 	"io"
+	"strings"
 
 	"github.com/spf13/cobra"
 
 	"github.com/mdbot/mdbot/internal/suite"
+	mdbotv1 "github.com/mdbot/mdbot/proto/mdbot/v1"
 )
 
 // The author of the changes made from the command line.
@@ -53,9 +55,11 @@ func callTool(cmd *cobra.Command, adjust func(*suite.Options), tool string, argu
 	if !result.Partial {
 		return result
 	}
-	if err := updateIndexes(cmd, services, false); err != nil {
-		return suite.Failure(err)
-	}
+	var asked struct{ Mode string }
+	_ = json.Unmarshal(arguments, &asked) // the tool has read them already
+	byMeaning := strings.EqualFold(asked.Mode, "semantic") || strings.EqualFold(asked.Mode, "hybrid")
+	// If this fails, the second answer says why, and is what can be had.
+	_ = updateIndexes(cmd, services, &mdbotv1.UpdateIndexRequest{Embed: byMeaning})
 	return services.Call(cmd.Context(), cliAuthor, tool, arguments)
 }
 

@@ -1,13 +1,9 @@
 package cli
 
 import (
-	"context"
 	"fmt"
 	"io"
-	"os"
-	"time"
 
-	"github.com/mattn/go-isatty"
 	"github.com/spf13/cobra"
 
 	"github.com/mdbot/mdbot/internal/suite"
@@ -23,6 +19,7 @@ Servers do this by themselves; run it to do the work ahead of time.`,
 		Args: cobra.NoArgs,
 	}
 	rebuild := cmd.Flags().Bool("rebuild", false, "check for damage, and derive everything from the files again; history is kept")
+	embed := cmd.Flags().Bool("embed", false, "also embed the documents for search by meaning, on all cores; with --rebuild, all of them anew")
 	asJSON := cmd.Flags().Bool("json", false, "print the library's status as JSON")
 	cmd.RunE = func(cmd *cobra.Command, _ []string) error {
 		services, err := open(cmd, forPeople)
@@ -30,7 +27,7 @@ Servers do this by themselves; run it to do the work ahead of time.`,
 			return err
 		}
 		defer closeSoon(services)
-		if err := updateIndexes(cmd, services, *rebuild); err != nil {
+		if err := updateIndexes(cmd, services, &mdbotv1.UpdateIndexRequest{Rebuild: *rebuild, Embed: *embed}); err != nil {
 			return err
 		}
 		status, err := services.Status(cmd.Context())
@@ -48,6 +45,9 @@ Servers do this by themselves; run it to do the work ahead of time.`,
 
 func printStatus(out io.Writer, status suite.Status) {
 	fmt.Fprintf(out, "Documents indexed: %d (%.1f MB) in %s\n", status.DocumentCount, float64(status.SizeBytes)/1e6, status.Folder)
+	if embedding := status.Embedding; embedding.Model != "" {
+		fmt.Fprintf(out, "Documents embedded: %d, with %s\n", embedding.EmbeddedDocuments, embedding.Model)
+	}
 	for _, file := range status.Skipped {
 		fmt.Fprintf(out, "Skipped %s: %s\n", file.Path, file.Reason)
 	}
@@ -60,43 +60,14 @@ func printStatus(out io.Writer, status suite.Status) {
 }
 
 // updateIndexes shows its progress on standard error.
-func updateIndexes(cmd *cobra.Command, services *suite.Embedded, rebuild bool) error {
-	defer showProgress(cmd.Context(), services)()
-	if rebuild {
+func updateIndexes(cmd *cobra.Command, services *suite.Embedded, request *mdbotv1.UpdateIndexRequest) error {
+	defer showProgress(cmd.Context(), services, request.GetEmbed())()
+	if request.GetRebuild() {
 		if _, err := services.Library.Scan(cmd.Context(), &mdbotv1.ScanRequest{Rebuild: true}); err != nil {
 			return err
 		}
 	}
 	// This starts the library's opening scan, if there has been none, and follows it.
-	_, err := services.Search.UpdateIndex(cmd.Context(), &mdbotv1.UpdateIndexRequest{Rebuild: rebuild})
+	_, err := services.Search.UpdateIndex(cmd.Context(), request)
 	return err
-}
-
-// showProgress rewrites one line on a terminal, and adds a line now and then elsewhere.
-func showProgress(ctx context.Context, services *suite.Embedded) (stop func()) {
-	interval, format, end := time.Second, "%s\n", ""
-	if isatty.IsTerminal(os.Stderr.Fd()) {
-		interval, format, end = 200*time.Millisecond, "\r\x1b[K%s", "\r\x1b[K"
-	}
-	ctx, cancel := context.WithCancel(ctx)
-	done := make(chan struct{})
-	go func() {
-		defer close(done)
-		for {
-			select {
-			case <-ctx.Done():
-				return
-			case <-time.After(interval):
-			}
-			if status, err := services.Status(ctx); err == nil {
-				fmt.Fprintf(os.Stderr, format, fmt.Sprintf("Read %d of %d changed files; indexed %d of %d documents",
-					status.Index.ScannedFiles, status.Index.FilesToScan, status.Index.IndexedDocuments, status.DocumentCount))
-			}
-		}
-	}()
-	return func() {
-		cancel()
-		<-done
-		fmt.Fprint(os.Stderr, end)
-	}
 }

@@ -24,6 +24,7 @@ func pathsCommand() *cobra.Command {
 			{"documents", location.Folder},
 			{"home", string(home)},
 			{"config", home.ConfigFile()},
+			{"models", settings.ModelDir},
 			{"state", location.StateDir},
 			{"history", filepath.Join(location.StateDir, "history")},
 		}

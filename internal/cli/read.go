@@ -75,7 +75,7 @@ Quote a query that has a -word in it, so that it is not taken for a flag.`,
   mdbot search --mode regex 'OPS-\d+'`,
 		Args: cobra.MinimumNArgs(1),
 	}
-	cmd.Flags().String("mode", "", "fulltext or regex")
+	cmd.Flags().String("mode", "", "fulltext, semantic, hybrid or regex (default: hybrid once the library is embedded, else fulltext)")
 	addListFlags(cmd, "default 10, at most 50")
 	return toolCommand(cmd, "search", "query", showText)
 }

@@ -15,6 +15,7 @@ import (
 
 	"github.com/mdbot/mdbot/internal/fault"
 	"github.com/mdbot/mdbot/internal/idle"
+	"github.com/mdbot/mdbot/internal/suite"
 )
 
 // version is set by the Makefile.
@@ -26,6 +27,12 @@ var errReported = errors.New("reported")
 // Main runs a command line and returns the exit status: 1 for a failure, 2 for a mistake in the command.
 func Main(args []string) int {
 	slog.SetDefault(slog.New(slog.NewTextHandler(os.Stderr, nil)))
+	if len(args) == 1 && args[0] == suite.WorkerArgument {
+		if err := suite.ServeWorker(); err != nil {
+			return 1
+		}
+		return 0
+	}
 	ctx, stop := signal.NotifyContext(context.Background(), os.Interrupt, syscall.SIGTERM)
 	defer stop()
 	context.AfterFunc(ctx, stop) // a second signal ends the process at once
@@ -74,13 +81,13 @@ Settings come from flags, then MDBOT_* variables, then config.json (see "mdbot p
 		}
 		return serveStdio(cmd)
 	}
-	root.AddCommand(searchCommand(), listCommand(), getCommand(), callCommand(), indexCommand(), libraryCommand(), pathsCommand())
+	root.AddCommand(searchCommand(), listCommand(), getCommand(), callCommand(), indexCommand(), modelCommand(), libraryCommand(), pathsCommand())
 	return root
 }
 
 func addToolFlags(cmd *cobra.Command) {
 	cmd.Flags().Bool("read-only", false, "leave out the tools that write")
-	cmd.Flags().Var(&commaList{}, "tools", "offer only these `sets` (core, organize, history) and tools, between commas")
+	cmd.Flags().Var(&commaList{}, "tools", "offer only these `sets` (core, organize, history, memory) and tools, between commas")
 	cmd.Flags().Var(&commaList{}, "protected", "`globs` of documents that agents may read and not change, between commas")
 	cmd.Flags().Int("truncate-bytes", 0, "cut a read after this many `bytes` (default 32768)")
 }

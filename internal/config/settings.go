@@ -20,6 +20,7 @@ const (
 	defaultTruncateBytes = 32_768
 	minTruncateBytes     = 64
 	maxTruncateBytes     = 1 << 30
+	defaultIdleSeconds   = 120
 )
 
 // Settings come from flags, then MDBOT_* variables, then config.json.
@@ -30,10 +31,22 @@ type Settings struct {
 	Protected     []string                `json:"protected"`
 	TruncateBytes int                     `json:"truncate_bytes"`
 	Libraries     map[string]NamedLibrary `json:"libraries"`
+
+	Model              string `json:"model"`
+	ModelDir           string `json:"model_dir"`
+	ModelURL           string `json:"model_url"`
+	ModelAPIKey        string `json:"model_api_key"`
+	ModelQueryPrefix   string `json:"model_query_prefix"`
+	ModelPassagePrefix string `json:"model_passage_prefix"`
+	ModelIdleSeconds   int    `json:"model_idle_seconds"`
+	ONNXRuntime        string `json:"onnx_runtime"`
 }
 
 // Names lists the settings that a flag or variable can give.
-var Names = []string{"library", "read_only", "tools", "protected", "truncate_bytes"}
+var Names = []string{
+	"library", "read_only", "tools", "protected", "truncate_bytes",
+	"model", "model_dir", "model_url", "model_api_key", "model_query_prefix", "model_passage_prefix", "model_idle_seconds", "onnx_runtime",
+}
 
 // NamedLibrary is a folder that has been given a name.
 type NamedLibrary struct {
@@ -54,7 +67,7 @@ func (h Home) ConfigFile() string { return filepath.Join(string(h), "config.json
 
 // Load reads the settings. Flags has the text of those given on the command line, by name.
 func (h Home) Load(flags map[string]string) (Settings, error) {
-	settings := Settings{TruncateBytes: defaultTruncateBytes}
+	settings := Settings{TruncateBytes: defaultTruncateBytes, ModelIdleSeconds: defaultIdleSeconds}
 	keys, err := h.readConfig(&settings)
 	if err != nil {
 		return settings, err
@@ -82,15 +95,35 @@ func (h Home) Load(flags map[string]string) (Settings, error) {
 		return settings, fault.New(fault.InvalidArgument, "truncate_bytes cannot be %d", settings.TruncateBytes).
 			Then("Give a number from %d to %d", minTruncateBytes, maxTruncateBytes)
 	}
-	return settings, nil
+	return settings, settings.resolveModelPaths(h)
+}
+
+// resolveModelPaths makes them absolute. A model is a path if it starts like one.
+func (s *Settings) resolveModelPaths(h Home) (err error) {
+	s.ModelDir = cmp.Or(s.ModelDir, filepath.Join(string(h), "models"))
+	paths := []*string{&s.ModelDir, &s.ONNXRuntime}
+	if s.ModelURL == "" && (strings.HasPrefix(s.Model, ".") || strings.HasPrefix(s.Model, "~")) {
+		paths = append(paths, &s.Model)
+	}
+	for _, path := range paths {
+		if *path != "" && err == nil {
+			*path, err = absolute(*path)
+		}
+	}
+	return err
 }
 
 // set returns what it expected if the text does not fit the setting.
 func (s *Settings) set(name, text string) (expected string) {
 	var err error
 	switch name {
-	case "library":
-		s.Library = text
+	default:
+		quoted, _ := json.Marshal(map[string]string{name: text})
+		_ = json.Unmarshal(quoted, s) // the other settings are strings
+	case "model_idle_seconds":
+		if s.ModelIdleSeconds, err = strconv.Atoi(text); err != nil {
+			return "a number of seconds"
+		}
 	case "tools":
 		s.Tools = splitList(text)
 	case "protected":

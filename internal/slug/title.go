@@ -75,3 +75,11 @@ func isWindowsDevice(name string) bool {
 	}
 	return slices.Contains([]string{"con", "prn", "aux", "nul"}, name)
 }
+
+// Memory is the document that holds what agents were asked to remember about a project, or about none.
+func Memory(project string) Slug {
+	if project == "" {
+		return "memory/general"
+	}
+	return Slug("memory/" + FromTitle(project))
+}

@@ -92,7 +92,9 @@ func (s *SQLite) attempt(ctx context.Context, use func(*sql.DB) error) (again bo
 	if err != nil {
 		return false, err
 	}
-	err = use(db)
+	if err = use(db); s.options.Derived {
+		err = noticeDamage(err)
+	}
 	if isDamage(err) {
 		return true, errors.Join(err, s.withOpenLock(ctx, func() error { return s.discard(opened, err) }))
 	}

@@ -10,6 +10,7 @@ import (
 	"github.com/mdbot/mdbot/internal/events"
 	"github.com/mdbot/mdbot/internal/rpc"
 	mdbotv1 "github.com/mdbot/mdbot/proto/mdbot/v1"
+	"github.com/mdbot/mdbot/services/embedder"
 	"github.com/mdbot/mdbot/services/gateway"
 	"github.com/mdbot/mdbot/services/library"
 	"github.com/mdbot/mdbot/services/search"
@@ -47,6 +48,7 @@ type Embedded struct {
 
 	library    *library.Service
 	search     *search.Service
+	embedder   *embedder.Service
 	stop       context.CancelFunc
 	background sync.WaitGroup
 }
@@ -71,7 +73,11 @@ func Embed(options Options) (*Embedded, error) {
 	if err != nil {
 		return nil, err
 	}
-	e.search = search.New(search.Config{StateDir: options.Location.StateDir, Library: e.Library, Wakeups: wakeups})
+	e.embedder = embedder.New(modelConfig(options.Settings))
+	e.search = search.New(search.Config{
+		StateDir: options.Location.StateDir, Library: e.Library, Embedder: mdbotv1.NewEmbedderServiceClient(connection), Wakeups: wakeups,
+	})
+	mdbotv1.RegisterEmbedderServiceServer(connection, e.embedder)
 	mdbotv1.RegisterLibraryServiceServer(connection, e.library)
 	mdbotv1.RegisterSearchServiceServer(connection, e.search)
 
@@ -86,6 +92,7 @@ func Embed(options Options) (*Embedded, error) {
 
 // Close stops the background work and closes the stores.
 func (e *Embedded) Close() error {
+	defer e.embedder.Close()
 	e.stop()
 	libraryErr := e.library.Close()
 	e.background.Wait()

@@ -36,11 +36,15 @@ func (s *Service) awaitIndex(ctx context.Context) (index.Cursor, error) {
 	}
 }
 
-// viewFresh calls use with an index that holds every acknowledged write. If that takes too long or
-// fails, it calls use with what there is, and lag says why.
-func (s *Service) viewFresh(ctx context.Context, use func(index.Reader) error) (lag, err error) {
-	waiting, cancel := context.WithTimeout(ctx, s.patience)
-	defer cancel()
+// viewFresh calls use with an index that holds every acknowledged write. If that fails, or is not done
+// when waiting ends, it calls use with what there is, and lag says why.
+func (s *Service) viewFresh(ctx, waiting context.Context, use func(index.Reader) error) (lag, err error) {
+	if waiting.Err() != nil {
+		// The vectors have used up the time. That says nothing of the text index, so it gets one look.
+		var cancel context.CancelFunc
+		waiting, cancel = context.WithTimeout(ctx, scanInterval)
+		defer cancel()
+	}
 	for {
 		head, lag := s.awaitIndex(waiting)
 		if lag != nil && waiting.Err() != nil {

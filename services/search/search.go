@@ -24,12 +24,14 @@ func (s *Service) Search(ctx context.Context, request *mdbotv1.SearchRequest) (*
 	if err := validate(request); err != nil {
 		return nil, err
 	}
-	search, err := s.searcherFor(request)
+	waiting, cancel := context.WithTimeout(ctx, s.patience)
+	defer cancel()
+	search, err := s.searcherFor(ctx, waiting, request)
 	if err != nil {
 		return nil, err
 	}
 	var response *mdbotv1.SearchResponse
-	lag, err := s.viewFresh(ctx, func(r index.Reader) (err error) {
+	lag, err := s.viewFresh(ctx, waiting, func(r index.Reader) (err error) {
 		response, err = search(ctx, r)
 		return err
 	})
@@ -39,9 +41,6 @@ func (s *Service) Search(ctx context.Context, request *mdbotv1.SearchRequest) (*
 	if lag != nil {
 		response.Partial = true
 		response.Warnings = append(response.Warnings, describeLag(lag))
-	}
-	if request.GetMode() == mdbotv1.SearchMode_SEARCH_MODE_HYBRID {
-		response.Warnings = append(response.Warnings, "This build has no semantic search, so the results are from full text alone.")
 	}
 	return response, nil
 }
@@ -60,16 +59,15 @@ func validate(request *mdbotv1.SearchRequest) error {
 	return nil
 }
 
-func (s *Service) searcherFor(request *mdbotv1.SearchRequest) (searcher, error) {
-	switch request.GetMode() {
-	case mdbotv1.SearchMode_SEARCH_MODE_UNSPECIFIED, mdbotv1.SearchMode_SEARCH_MODE_FULLTEXT, mdbotv1.SearchMode_SEARCH_MODE_HYBRID:
-		return fullTextSearcher(request), nil
-	case mdbotv1.SearchMode_SEARCH_MODE_REGEX:
-		return regexSearcher(request, s.patience)
-	case mdbotv1.SearchMode_SEARCH_MODE_SEMANTIC:
-		return nil, fault.New(fault.Unavailable, "This build has no semantic search").Then("Use the mode fulltext")
+func (s *Service) searcherFor(ctx, waiting context.Context, request *mdbotv1.SearchRequest) (searcher, error) {
+	if _, known := mdbotv1.SearchMode_name[int32(request.GetMode())]; !known {
+		return nil, fault.New(fault.InvalidArgument, "There is no search mode %d", request.GetMode()).Then("Use fulltext, semantic, hybrid or regex")
 	}
-	return nil, fault.New(fault.InvalidArgument, "There is no search mode %d", request.GetMode()).Then("Use fulltext or regex")
+	if request.GetMode() == mdbotv1.SearchMode_SEARCH_MODE_REGEX {
+		return regexSearcher(request, s.patience)
+	}
+	rankDocuments, err := s.rankerFor(ctx, waiting, request)
+	return rankedSearcher(request, rankDocuments), err
 }
 
 // pageEnd is how many hits it takes to fill the requested page.

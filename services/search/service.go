@@ -3,12 +3,15 @@ package search
 
 import (
 	"context"
+	"errors"
 	"log/slog"
 	"path/filepath"
+	"sync/atomic"
 	"time"
 
 	"github.com/mdbot/mdbot/internal/events"
 	mdbotv1 "github.com/mdbot/mdbot/proto/mdbot/v1"
+	"github.com/mdbot/mdbot/services/search/internal/flat"
 	"github.com/mdbot/mdbot/services/search/internal/follow"
 	"github.com/mdbot/mdbot/services/search/internal/fts5"
 	"github.com/mdbot/mdbot/services/search/internal/index"
@@ -19,6 +22,7 @@ type Config struct {
 	// StateDir holds the index. It need not exist yet, and other processes may share it.
 	StateDir string
 	Library  mdbotv1.LibraryServiceClient
+	Embedder mdbotv1.EmbedderServiceClient
 	// Wakeups is published after each commit to the change log in this process.
 	Wakeups events.Bus
 }
@@ -30,6 +34,13 @@ type Service struct {
 	library  mdbotv1.LibraryServiceClient
 	index    index.TextIndex
 	follower *follow.Follower
+
+	embedder    mdbotv1.EmbedderServiceClient
+	vectorIndex index.VectorIndex
+	vectors     *follow.Vectors
+	// resident is set once Run is called.
+	resident atomic.Bool
+
 	// The subscription starts in New, so that no commit is missed before Run starts.
 	wakeups     <-chan struct{}
 	unsubscribe context.CancelFunc
@@ -40,20 +51,25 @@ type Service struct {
 // New touches no file.
 func New(config Config) *Service {
 	textIndex := fts5.New(filepath.Join(config.StateDir, "search.db"))
+	vectorIndex := flat.New(filepath.Join(config.StateDir, "vectors.db"))
 	subscription, unsubscribe := context.WithCancel(context.Background())
 	return &Service{
 		library:     config.Library,
 		index:       textIndex,
 		follower:    follow.New(config.Library, textIndex, filepath.Join(config.StateDir, "locks", "search-follower")),
+		embedder:    config.Embedder,
+		vectorIndex: vectorIndex,
+		vectors:     follow.NewVectors(config.Library, config.Embedder, vectorIndex, filepath.Join(config.StateDir, "locks", "vector-follower")),
 		wakeups:     config.Wakeups.Subscribe(subscription),
 		unsubscribe: unsubscribe,
 		patience:    2 * time.Second,
 	}
 }
 
-// Run indexes changes as they are made, until ctx ends. It only saves searches the wait: each brings
-// the index up to date by itself.
+// Run indexes changes as they are made, until ctx ends, and embeds them if there is a model. For the text
+// index it only saves searches the wait: each brings that up to date by itself.
 func (s *Service) Run(ctx context.Context) {
+	s.resident.Store(true)
 	for {
 		select {
 		case <-ctx.Done():
@@ -63,6 +79,7 @@ func (s *Service) Run(ctx context.Context) {
 		if err := s.follower.CatchUp(ctx); err != nil && ctx.Err() == nil {
 			slog.Warn("the search index lags behind the library", "cause", err)
 		}
+		s.vectors.Start()
 	}
 }
 
@@ -70,7 +87,8 @@ func (s *Service) Run(ctx context.Context) {
 func (s *Service) Close() error {
 	s.unsubscribe()
 	s.follower.Close()
-	return s.index.Close()
+	s.vectors.Close()
+	return errors.Join(s.index.Close(), s.vectorIndex.Close())
 }
 
 // UpdateIndex implements mdbotv1.SearchServiceServer. It waits for the library's opening scan too.
@@ -83,30 +101,10 @@ func (s *Service) UpdateIndex(ctx context.Context, request *mdbotv1.UpdateIndexR
 	if _, err := s.awaitIndex(ctx); err != nil {
 		return nil, err
 	}
-	return &mdbotv1.UpdateIndexResponse{}, nil
-}
-
-// GetIndexStatus implements mdbotv1.SearchServiceServer. It waits for nothing.
-func (s *Service) GetIndexStatus(ctx context.Context, _ *mdbotv1.GetIndexStatusRequest) (*mdbotv1.GetIndexStatusResponse, error) {
-	reply, err := s.library.GetHead(ctx, &mdbotv1.GetHeadRequest{})
-	if err != nil {
-		return nil, err
-	}
-	head := follow.CursorOf(reply.GetHead())
-	status := &mdbotv1.GetIndexStatusResponse{PendingChanges: head.Seq}
-	err = s.index.View(ctx, func(r index.Reader) error {
-		status.Modes = []mdbotv1.SearchMode{mdbotv1.SearchMode_SEARCH_MODE_FULLTEXT, mdbotv1.SearchMode_SEARCH_MODE_REGEX}
-		if cursor := r.Cursor(); cursor.Log == head.Log {
-			status.IndexedDocuments, status.PendingChanges = int32(r.Size()), max(0, head.Seq-cursor.Seq)
+	if request.GetEmbed() {
+		if err := s.vectors.CatchUp(ctx, request.GetRebuild()); err != nil {
+			return nil, err
 		}
-		return nil
-	})
-	if err != nil {
-		status.Warnings = []string{describe("The search index cannot be read", err)}
 	}
-	if err == nil && status.GetPendingChanges() > 0 {
-		// Without this, a status that is polled would stay behind after a restart until the next search.
-		s.follower.Start()
-	}
-	return status, nil
+	return &mdbotv1.UpdateIndexResponse{}, nil
 }

@@ -13,18 +13,19 @@ const statusWaitMillis = 500
 
 // Status is the content of mdbot://status.
 type Status struct {
-	Version       string         `json:"version"`
-	Folder        string         `json:"folder"`
-	ReadOnly      bool           `json:"read_only"`
-	DocumentCount int32          `json:"document_count"`
-	SizeBytes     int64          `json:"size_bytes"`
-	Index         indexProgress  `json:"index"`
-	SearchModes   []string       `json:"search_modes"`
-	Watching      string         `json:"watching"`
-	SkippedCount  int32          `json:"skipped_count"`
-	Skipped       []skippedFile  `json:"skipped"`
-	SyncConflicts []syncConflict `json:"sync_conflicts"`
-	Warnings      []string       `json:"warnings,omitempty"`
+	Version       string            `json:"version"`
+	Folder        string            `json:"folder"`
+	ReadOnly      bool              `json:"read_only"`
+	DocumentCount int32             `json:"document_count"`
+	SizeBytes     int64             `json:"size_bytes"`
+	Index         indexProgress     `json:"index"`
+	Embedding     embeddingProgress `json:"embedding"`
+	SearchModes   []string          `json:"search_modes"`
+	Watching      string            `json:"watching"`
+	SkippedCount  int32             `json:"skipped_count"`
+	Skipped       []skippedFile     `json:"skipped"`
+	SyncConflicts []syncConflict    `json:"sync_conflicts"`
+	Warnings      []string          `json:"warnings,omitempty"`
 }
 
 type indexProgress struct {
@@ -34,6 +35,14 @@ type indexProgress struct {
 	FilesToScan      int32 `json:"files_to_scan"`
 	IndexedDocuments int32 `json:"indexed_documents"`
 	PendingChanges   int64 `json:"pending_changes"`
+}
+
+type embeddingProgress struct {
+	Ready             bool   `json:"ready"`
+	Model             string `json:"model,omitempty"`
+	EmbeddedDocuments int32  `json:"embedded_documents"`
+	PendingChanges    int64  `json:"pending_changes"`
+	Problem           string `json:"problem,omitempty"`
 }
 
 type skippedFile struct {
@@ -65,6 +74,12 @@ func (r Reader) Status(ctx context.Context) (Status, error) {
 		SearchModes: []string{}, Watching: library.GetWatching(),
 		SkippedCount: library.GetSkippedCount(), Skipped: []skippedFile{}, SyncConflicts: []syncConflict{},
 		Warnings: append(library.GetWarnings(), index.GetWarnings()...),
+	}
+	embedding := index.GetEmbedding()
+	status.Embedding = embeddingProgress{
+		Ready: status.Index.Ready && embedding.GetModel() != "" && embedding.GetPendingChanges() == 0,
+		Model: embedding.GetModel(), EmbeddedDocuments: embedding.GetEmbeddedDocuments(),
+		PendingChanges: embedding.GetPendingChanges(), Problem: embedding.GetProblem(),
 	}
 	if err != nil {
 		status.Warnings = append(status.Warnings, "Search is not available. "+fault.From(err).Error())

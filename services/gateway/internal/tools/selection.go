@@ -12,6 +12,7 @@ const (
 	setCore     = "core"
 	setOrganize = "organize"
 	setHistory  = "history"
+	setMemory   = "memory"
 	setAll      = "all"
 )
 
@@ -20,6 +21,7 @@ var All = []*Tool{
 	search, listDocuments, listSections, getDocument, createDocument, updateDocument, editDocument,
 	deleteDocument, listProjects, listTags,
 	getVersions, getDiff, restoreVersion,
+	getContext,
 }
 
 // Find takes a tool's name with or without its prefix, and returns nil for an unknown one.

@@ -1,7 +1,10 @@
 package excerpt
 
 import (
+	"cmp"
 	"slices"
+	"strings"
+	"unicode"
 
 	"github.com/mdbot/mdbot/services/search/internal/index"
 )
@@ -20,11 +23,29 @@ const (
 // Best quotes the densest matches in the section that fits the query best. Without a match it quotes
 // the opening.
 func (m *Matcher) Best(content index.Content) Excerpt {
-	if len(m.terms) == 0 {
-		return Opening(content)
+	if best := m.Sections(content, 1); len(best) > 0 {
+		return best[0].Excerpt
 	}
-	var best []match
-	bestScore := 0.0
+	return Opening(content)
+}
+
+// Ranked is one of a document's sections that match.
+type Ranked struct {
+	Excerpt
+	// Share is its score as a share of the best section's.
+	Share float64
+}
+
+// Sections quotes at most limit of the sections with a match, best first.
+func (m *Matcher) Sections(content index.Content, limit int) []Ranked {
+	if len(m.terms) == 0 {
+		return nil
+	}
+	type scored struct {
+		matches []match
+		score   float64
+	}
+	var sections []scored
 	for rest := m.matches(content.Text); len(rest) > 0; {
 		section := sectionAt(content, rest[0].end-1)
 		count := slices.IndexFunc(rest, func(found match) bool { return found.end > section.end })
@@ -35,16 +56,31 @@ func (m *Matcher) Best(content index.Content) Excerpt {
 		if section.end <= content.BodyStart {
 			score *= frontMatterWeight
 		}
-		if score > bestScore {
-			best, bestScore = rest[:count], score
+		if score > 0 {
+			sections = append(sections, scored{rest[:count], score})
 		}
 		rest = rest[count:]
 	}
-	if best == nil {
-		return Opening(content)
+	slices.SortStableFunc(sections, func(a, b scored) int { return cmp.Compare(b.score, a.score) })
+	var best []Ranked
+	for _, s := range sections[:min(limit, len(sections))] {
+		start, end := m.densest(s.matches)
+		best = append(best, Ranked{At(content, start, end), s.score / sections[0].score})
 	}
-	start, end := m.densest(best)
-	return At(content, start, end)
+	return best
+}
+
+// Within quotes the densest matches in a span, or else its start.
+func (m *Matcher) Within(content index.Content, span index.Span) Excerpt {
+	text := content.Text[span.Start:span.End]
+	if matches := m.matches(text); len(matches) > 0 {
+		start, end := m.densest(matches)
+		return At(content, span.Start+start, span.Start+end)
+	}
+	if rest := strings.TrimLeftFunc(text, unicode.IsSpace); rest != "" {
+		return At(content, span.End-len(rest), span.End-len(rest))
+	}
+	return Opening(content)
 }
 
 // First is Best for a document that the query names. Its opening says best what it is about, so that

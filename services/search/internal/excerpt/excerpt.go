@@ -21,6 +21,9 @@ type Excerpt struct {
 	// Section and Anchor are empty above the first heading.
 	Section, Anchor string
 	Line            int
+	// Offset is the place itself, and Around its section without the subsections.
+	Offset int
+	Around index.Span
 	// Snippet is the text there with its white space folded. Matches are not marked: the text is
 	// markdown, in which any mark could be taken for the author's own.
 	Snippet string
@@ -40,11 +43,12 @@ func Opening(content index.Content) Excerpt {
 func At(content index.Content, start, end int) Excerpt {
 	excerpt := Excerpt{Line: 1 + strings.Count(content.Text[:start], "\n")}
 	section := sectionAt(content, start)
+	excerpt.Offset, excerpt.Around = start, index.Span{Start: section.start, End: section.end}
 	if section.heading != nil {
 		excerpt.Section, excerpt.Anchor = section.heading.Title, section.heading.Anchor
 	}
-	// A heading alone says little, so a match in one is quoted with what follows, even subsections.
-	if end > section.end || start == end || section.inHeading(start) {
+	// A heading alone says little, so one without text of its own is quoted with what follows.
+	if end > section.end || section.isBare(content.Text) {
 		section.end = len(content.Text)
 	}
 	excerpt.Snippet = quote(content.Text[section.start:section.end], start-section.start, end-section.start)
@@ -58,6 +62,13 @@ type section struct {
 }
 
 func (s section) inHeading(offset int) bool { return s.heading != nil && offset < s.heading.BodyStart }
+
+func (s section) isBare(text string) bool {
+	if s.heading != nil {
+		s.start = min(s.heading.BodyStart, s.end)
+	}
+	return strings.TrimSpace(text[s.start:s.end]) == ""
+}
 
 func sectionAt(content index.Content, offset int) section {
 	if offset < content.BodyStart {

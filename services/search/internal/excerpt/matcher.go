@@ -59,6 +59,28 @@ func NewMatcher(terms []index.Term) *Matcher {
 	return m
 }
 
+// NewWordMatcher prepares for each word of a query that says something.
+func NewWordMatcher(text string) *Matcher {
+	var terms []index.Term
+	for _, group := range analysis.Groups(text) {
+		for _, word := range group.Words {
+			if !word.Stop && word.Term != "" {
+				terms = append(terms, index.Term{Phrase: index.Phrase(word.Term), Weight: 1})
+			}
+		}
+	}
+	return NewMatcher(terms)
+}
+
+// HoldsAll reports whether every term is in the text.
+func (m *Matcher) HoldsAll(text string) bool {
+	held := make([]bool, len(m.terms))
+	for _, found := range m.matches(text) {
+		held[found.term] = true
+	}
+	return !slices.Contains(held, false)
+}
+
 // matches lists the places of the terms in text, by where they end. The next call reuses the list.
 func (m *Matcher) matches(text string) []match {
 	m.found = m.found[:0]

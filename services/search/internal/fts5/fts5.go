@@ -4,9 +4,6 @@ package fts5
 import (
 	"context"
 	"database/sql"
-	"errors"
-	"fmt"
-	"strings"
 
 	"github.com/mdbot/mdbot/internal/sqldb"
 	"github.com/mdbot/mdbot/services/search/internal/analysis"
@@ -47,7 +44,7 @@ type Index struct {
 func New(path string) *Index {
 	return &Index{sqldb.NewSQLite(sqldb.Options{
 		Path:    path,
-		Prepare: prepare,
+		Prepare: sqldb.DerivedSchema(schema, version),
 		Derived: true,
 		// The system caches the file already, and its cache is shared between processes.
 		Pragmas: []string{"cache_size(-1024)"},
@@ -56,38 +53,6 @@ func New(path string) *Index {
 
 // Close implements index.TextIndex.
 func (x *Index) Close() error { return x.db.Close() }
-
-func prepare(ctx context.Context, db *sql.DB) error {
-	var found, tables int
-	err := db.QueryRowContext(ctx, "SELECT user_version, (SELECT count(*) FROM sqlite_schema) FROM pragma_user_version").
-		Scan(&found, &tables)
-	switch {
-	case err != nil || found == version:
-		return noticeDamage(err)
-	case tables > 0:
-		return fmt.Errorf("%w: it is of version %d, not %d", sqldb.ErrDamaged, found, version)
-	}
-	return sqldb.InTransaction(ctx, db, nil, func(tx *sql.Tx) error {
-		_, err := tx.ExecContext(ctx, schema+fmt.Sprintf("PRAGMA user_version = %d", version))
-		return err
-	})
-}
-
-// noticeDamage marks the failures that only a damaged file causes, but that SQLite does not report as
-// such. A file cut to nothing, for one, is a valid database without tables.
-func noticeDamage(err error) error {
-	if err == nil {
-		return nil
-	}
-	isDamage := errors.Is(err, sql.ErrNoRows)
-	for _, symptom := range []string{"no such table", "vtable constructor failed", "invalid fts5 file format", "unsupported file format"} {
-		isDamage = isDamage || strings.Contains(err.Error(), symptom)
-	}
-	if isDamage {
-		return fmt.Errorf("%w: %w", sqldb.ErrDamaged, err)
-	}
-	return err
-}
 
 func readState(ctx context.Context, tx *sql.Tx) (cursor index.Cursor, size int, err error) {
 	err = tx.QueryRowContext(ctx, "SELECT log, seq, size FROM state").Scan(&cursor.Log, &cursor.Seq, &size)

@@ -18,7 +18,7 @@ func (x *Index) View(ctx context.Context, use func(index.Reader) error) error {
 		if err != nil && ctx.Err() != nil {
 			return ctx.Err() // rather than the ended transaction that it caused
 		}
-		return noticeDamage(err)
+		return err
 	})
 }
 
@@ -78,9 +78,17 @@ func (r *reader) sieve(ctx context.Context, filter index.Filter) (func([]index.I
 	if len(filter) == 0 {
 		return func(ids []index.ID) []index.ID { return ids }, nil
 	}
+	passing, err := r.Passing(ctx, filter)
+	return func(ids []index.ID) []index.ID { return intersection(ids, passing) }, err
+}
+
+func (r *reader) Passing(ctx context.Context, filter index.Filter) ([]index.ID, error) {
 	where, args := translate(filter)
 	passing, err := r.ids(ctx, "SELECT group_concat(id) FROM documents WHERE "+where, args)
-	return func(ids []index.ID) []index.ID { return intersection(ids, passing) }, err
+	if passing == nil {
+		passing = []index.ID{}
+	}
+	return passing, err
 }
 
 // ids runs a query for one row of ids, which crosses the driver much faster than a row for each.

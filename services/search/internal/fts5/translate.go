@@ -36,6 +36,8 @@ func translateCondition(condition index.Condition) (where string, arg any) {
 			names[i] = columns[field]
 		}
 		return "id IN (SELECT rowid FROM terms(?))", "{" + strings.Join(names, " ") + "}: " + quote(c.Phrase)
+	case index.OneOf:
+		return "id IN (SELECT value FROM json_each(?))", idList(c)
 	case index.PathContains:
 		return "instr(path, ?) > 0", string(c)
 	case index.ModifiedSince:

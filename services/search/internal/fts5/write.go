@@ -25,7 +25,7 @@ func (x *Index) Clear(ctx context.Context) error {
 	}
 	return x.db.Write(ctx, func(tx *sql.Tx) error {
 		_, err := tx.ExecContext(ctx, clearTables)
-		return noticeDamage(err)
+		return err
 	})
 }
 
@@ -37,14 +37,14 @@ INSERT INTO terms (terms, rank) VALUES ('merge', -6000);
 INSERT INTO facets (facets, rank) VALUES ('merge', -1000);`
 	return x.db.Write(ctx, func(tx *sql.Tx) error {
 		_, err := tx.ExecContext(ctx, merge)
-		return noticeDamage(err)
+		return err
 	})
 }
 
 // Apply implements index.TextIndex.
 func (x *Index) Apply(ctx context.Context, batch index.Batch) error {
 	return x.db.Write(ctx, func(tx *sql.Tx) error {
-		return noticeDamage(apply(ctx, tx, batch))
+		return apply(ctx, tx, batch)
 	})
 }
 

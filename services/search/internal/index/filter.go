@@ -17,7 +17,7 @@ type Filter []Condition
 // And returns a filter with more conditions, and leaves f as it is.
 func (f Filter) And(more ...Condition) Filter { return slices.Concat(f, more) }
 
-// Condition is one of Facet, Holds, PathContains, ModifiedSince and Not.
+// Condition is one of Facet, Holds, PathContains, ModifiedSince, OneOf and Not.
 type Condition interface{ condition() }
 
 // Facet is a fact about a document, such as one of its tags. As a condition it passes the documents
@@ -36,6 +36,9 @@ type PathContains string
 // ModifiedSince passes documents modified at or after the time, to the millisecond.
 type ModifiedSince time.Time
 
+// OneOf passes the documents with these ids.
+type OneOf []ID
+
 // Not passes the documents that its condition does not.
 type Not struct{ Condition Condition }
 
@@ -43,6 +46,7 @@ func (Facet) condition()         {}
 func (Holds) condition()         {}
 func (PathContains) condition()  {}
 func (ModifiedSince) condition() {}
+func (OneOf) condition()         {}
 func (Not) condition()           {}
 
 // TagFacet stands for a tag, or for a parent of one.

@@ -40,6 +40,8 @@ type Reader interface {
 	// Best filters first, then returns the documents with the highest BM25 scores, best first. Ties go
 	// by slug. Scores are positive.
 	Best(ctx context.Context, ranking Ranking, filter Filter, limit int) ([]Hit, error)
+	// Passing returns the documents that pass the filter, sorted. It is never nil.
+	Passing(ctx context.Context, filter Filter) ([]ID, error)
 	// Newest returns the documents that pass the filter, last modified first, without scores. Ties go
 	// by slug.
 	Newest(ctx context.Context, filter Filter, limit int) ([]Hit, error)

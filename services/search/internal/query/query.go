@@ -72,6 +72,24 @@ func (c Before) String() string   { return "(before " + c.Time.Format(time.DateT
 func (c Property) String() string { return fmt.Sprintf("(property %q %q)", c.Key, c.Value) }
 func (c Not) String() string      { return "(not " + c.Clause.String() + ")" }
 
+// Sought is the text that the query asks for, without its operators and what it excludes.
+func (q Query) Sought() string {
+	var texts []string
+	for _, clause := range q.Clauses {
+		switch c := clause.(type) {
+		case Text:
+			texts = append(texts, c.Value)
+		case Phrase:
+			texts = append(texts, c.Value)
+		case Match:
+			if c.Field == Title || c.Field == Content {
+				texts = append(texts, c.Value)
+			}
+		}
+	}
+	return strings.TrimSpace(strings.Join(texts, " "))
+}
+
 func (q Query) String() string {
 	clauses := make([]string, len(q.Clauses))
 	for i, clause := range q.Clauses {

@@ -1,5 +1,5 @@
-// Package rank answers a full-text query from any text index: it decides which terms to look for and
-// how much each counts, corrects typos, and puts exact titles first.
+// Package rank answers a query from any text index: it decides which terms to look for and how much each
+// counts, corrects typos, blends in the ranking by meaning, and puts exact titles first.
 package rank
 
 import (
@@ -40,10 +40,13 @@ type Result struct {
 	// Terms are what was looked for and exists, each weighted by its rarity too.
 	Terms    []index.Term
 	Warnings []string
+	// Nearest has the best chunk of each document that was found by meaning.
+	Nearest map[index.ID]index.Neighbour
 }
 
-// Search returns the first limit documents within scope that answer the query.
-func Search(ctx context.Context, r index.Reader, input string, scope index.Filter, limit int) (Result, error) {
+// Search returns the first limit documents within scope that answer the query. With a nil meaning it goes
+// by words alone.
+func Search(ctx context.Context, r index.Reader, input string, scope index.Filter, limit int, meaning *Meaning) (Result, error) {
 	p, err := newPlan(ctx, r, query.Parse(input))
 	if err != nil {
 		return Result{}, err
@@ -53,30 +56,47 @@ func Search(ctx context.Context, r index.Reader, input string, scope index.Filte
 	if err != nil {
 		return Result{}, err
 	}
-	if len(named) == 0 {
-		if err := p.correctTypos(ctx); err != nil {
+	result, depth := Result{Named: len(named)}, limit
+	if meaning != nil {
+		depth = Depth
+	}
+	var ranked []index.Hit
+	if meaning == nil || !meaning.Alone {
+		if ranked, result.Total, err = p.rank(ctx, filter, depth, len(named) == 0); err != nil {
 			return Result{}, err
 		}
 	}
-	result := Result{Named: len(named)}
-	var ranked []index.Hit
-	if result.Total, err = p.count(ctx, filter); err == nil && result.Total > 0 {
-		if len(p.terms) > 0 {
-			ranked, err = r.Best(ctx, index.Ranking{Terms: p.terms, Fields: fieldWeights}, filter, limit)
-		} else {
-			ranked, err = r.Newest(ctx, filter, limit)
+	if meaning == nil {
+		result.Hits, result.Total = merge(named, ranked, limit), result.Total+unmatched
+	} else {
+		if ranked, result.Nearest, err = meaning.blend(ctx, r, filter, ranked); err != nil {
+			return Result{}, err
 		}
+		all := merge(named, ranked, len(named)+len(ranked))
+		result.Hits, result.Total = all[:min(limit, len(all))], len(all)
 	}
-	if err != nil {
-		return Result{}, err
-	}
-	result.Total += unmatched
-	result.Hits = merge(named, ranked, limit)
 	if unmatched == 0 { // else the query is a title, and its operators were not meant as such
 		result.Warnings = p.explain(result.Total)
 	}
 	result.Terms, err = weighByRarity(ctx, r, p.terms)
 	return result, err
+}
+
+// rank returns the best documents by words, and how many match.
+func (p *plan) rank(ctx context.Context, filter index.Filter, limit int, mayHaveTypos bool) (hits []index.Hit, total int, err error) {
+	if mayHaveTypos {
+		if err := p.correctTypos(ctx); err != nil {
+			return nil, 0, err
+		}
+	}
+	switch total, err = p.count(ctx, filter); {
+	case err != nil || total == 0:
+	case len(p.terms) > 0:
+		hits, err = p.reader.Best(ctx, index.Ranking{Terms: p.terms, Fields: fieldWeights}, filter, limit)
+	default:
+		hits, err = p.reader.Newest(ctx, filter, limit)
+	}
+	return hits, total, err
 }
 
 // merge puts the named documents before the ranked ones, and scales the scores.

@@ -1,0 +1,115 @@
+package digest
+
+import (
+	"strings"
+	"unicode"
+	"unicode/utf8"
+
+	"github.com/mdbot/mdbot/services/search/internal/index"
+)
+
+// What the marks of a cut, and the fences that it may need, can cost.
+const frameTokens = 12
+
+// cost is a character's part of a token. The caller's tokenizer is unknown, so it errs high: prose comes
+// to about 3.4 characters a token.
+func cost(r rune) float64 {
+	switch {
+	case r >= utf8.RuneSelf:
+		return []float64{2: 0.7, 3: 1.4, 4: 3}[utf8.RuneLen(r)]
+	case r == ' ' || unicode.IsLetter(r):
+		return 0.27
+	}
+	return 0.7
+}
+
+func tokens(text string) (sum float64) {
+	for _, r := range text {
+		sum += cost(r)
+	}
+	return sum
+}
+
+// ahead is how many bytes from the start of the text fit the room.
+func ahead(text string, room float64) int {
+	for at, r := range text {
+		if room -= cost(r); room < 0 {
+			return at
+		}
+	}
+	return len(text)
+}
+
+// behind is the offset from which the rest of the text fits the room.
+func behind(text string, room float64) int {
+	for at := len(text); at > 0; {
+		r, size := utf8.DecodeLastRuneInString(text[:at])
+		if room -= cost(r); room < 0 {
+			return at
+		}
+		at -= size
+	}
+	return 0
+}
+
+// quote returns as much of a span as fits, around the offset, and where that starts.
+func quote(document string, span index.Span, offset int, room float64) (text string, start int) {
+	section := document[span.Start:span.End]
+	offset = min(max(offset-span.Start, 0), len(section))
+	// A third of the room goes before the place, and more if little comes after it.
+	after := section[offset:][:ahead(section[offset:], room*2/3)]
+	from := behind(section[:offset], room-tokens(after))
+	if from > 0 {
+		from += firstBreak(section[from:offset])
+	}
+	to := from + ahead(section[from:], room)
+	if to < len(section) && offset < to {
+		to = offset + lastBreak(section[offset:to])
+	}
+	kept := strings.TrimLeft(section[from:to], "\n")
+	from, text = to-len(kept), strings.TrimRightFunc(kept, unicode.IsSpace)
+	if isInFence(section[:from]) {
+		text = "```\n" + text
+	}
+	if isInFence(section[:to]) {
+		text += "\n```"
+	}
+	if strings.TrimSpace(section[:from]) != "" {
+		text = "…\n" + text
+	}
+	if strings.TrimSpace(section[to:]) != "" {
+		text += "\n…"
+	}
+	return text, span.Start + from
+}
+
+var breaks = []string{"\n\n", "\n", " "}
+
+// firstBreak and lastBreak move a cut to a break, if that loses less than half of the text.
+func firstBreak(text string) int {
+	for _, mark := range breaks {
+		if at := strings.Index(text, mark); at >= 0 && at <= len(text)/2 {
+			return at + len(mark)
+		}
+	}
+	return 0
+}
+
+func lastBreak(text string) int {
+	for _, mark := range breaks {
+		if at := strings.LastIndex(text, mark); at >= 0 && at >= len(text)/2 {
+			return at
+		}
+	}
+	return len(text)
+}
+
+// isInFence reports whether a text ends inside fenced code, which would swallow the passages after it.
+func isInFence(text string) (inside bool) {
+	for line := range strings.Lines(text) {
+		if line = strings.TrimSpace(line); strings.HasPrefix(line, "```") && !strings.Contains(strings.TrimLeft(line, "`"), "`") {
+			inside = !inside
+		}
+	}
+	return inside
+}

@@ -1,0 +1,19 @@
+package dot
+
+import "golang.org/x/sys/cpu"
+
+// Assembly cannot be preempted, so it gets this many rows at a time.
+const rowsPerCall = 2048
+
+func products(query []int16, rows []byte, out []int32) {
+	if !cpu.X86.HasAVX2 {
+		portableProducts(query, rows, out)
+		return
+	}
+	for first := 0; first < len(out); first += rowsPerCall {
+		productsAVX2(&query[0], &rows[first*len(query)], len(query), min(rowsPerCall, len(out)-first), &out[first])
+	}
+}
+
+//go:noescape
+func productsAVX2(query *int16, rows *byte, stride, count int, out *int32)

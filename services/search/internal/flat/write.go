@@ -1,0 +1,174 @@
+package flat
+
+import (
+	"context"
+	"database/sql"
+	"errors"
+
+	"github.com/mdbot/mdbot/internal/sqldb"
+	"github.com/mdbot/mdbot/services/search/internal/dot"
+	"github.com/mdbot/mdbot/services/search/internal/index"
+)
+
+// Reset implements index.VectorIndex.
+func (x *Index) Reset(ctx context.Context, model string) error {
+	return x.db.Write(ctx, func(tx *sql.Tx) error {
+		if _, err := tx.ExecContext(ctx, "DELETE FROM vectors; DELETE FROM residuals; DELETE FROM documents; DELETE FROM state"); err != nil {
+			return err
+		}
+		_, err := tx.ExecContext(ctx, "INSERT INTO state VALUES (?, 0, '', 0, 0, 0, random(), 0)", model)
+		return err
+	})
+}
+
+// vectorIDs returns a function that gives a hash's id, or 0.
+func vectorIDs(ctx context.Context, tx *sql.Tx) (func(index.Hash) (uint32, error), error) {
+	statement, err := tx.PrepareContext(ctx, "SELECT id FROM vectors WHERE hash = ?")
+	return func(hash index.Hash) (id uint32, err error) {
+		if err = statement.QueryRow(hash[:]).Scan(&id); errors.Is(err, sql.ErrNoRows) {
+			return 0, nil
+		}
+		return id, err
+	}, err
+}
+
+// Missing implements index.VectorIndex.
+func (x *Index) Missing(ctx context.Context, hashes []index.Hash) (missing []index.Hash, err error) {
+	err = x.db.Read(ctx, func(tx *sql.Tx) error {
+		missing = nil
+		idOf, err := vectorIDs(ctx, tx)
+		for i := 0; i < len(hashes) && err == nil; i++ {
+			var id uint32
+			if id, err = idOf(hashes[i]); id == 0 {
+				missing = append(missing, hashes[i])
+			}
+		}
+		return err
+	})
+	return missing, err
+}
+
+// Store implements index.VectorIndex.
+func (x *Index) Store(ctx context.Context, model string, vectors map[index.Hash][]float32) error {
+	return x.db.Write(ctx, func(tx *sql.Tx) error {
+		s, err := stateFor(ctx, tx, model)
+		if err != nil {
+			return err
+		}
+		addCode, codeErr := tx.PrepareContext(ctx, "INSERT INTO vectors (hash, scale, code) VALUES (?, ?, ?) ON CONFLICT DO NOTHING")
+		addResidual, residualErr := tx.PrepareContext(ctx, "INSERT OR IGNORE INTO residuals SELECT id, ? FROM vectors WHERE hash = ?")
+		if err := errors.Join(codeErr, residualErr); err != nil {
+			return err
+		}
+		for hash, vector := range vectors {
+			if s.dimensions != 0 && s.dimensions != len(vector) {
+				return index.ErrOtherLength
+			}
+			s.dimensions = len(vector)
+			code, residual, scale := dot.Quantize(vector)
+			if _, err := addCode.Exec(hash[:], scale, code); err != nil {
+				return err
+			}
+			if _, err := addResidual.Exec(residual, hash[:]); err != nil {
+				return err
+			}
+		}
+		_, err = tx.ExecContext(ctx, "UPDATE state SET dimensions = ?", s.dimensions)
+		return err
+	})
+}
+
+// Apply implements index.VectorIndex. A removed document stays as a row without chunks, so that the
+// copies in memory learn of it.
+func (x *Index) Apply(ctx context.Context, model string, batch index.VectorBatch) error {
+	return x.db.Write(ctx, func(tx *sql.Tx) error {
+		s, err := stateFor(ctx, tx, model)
+		if err != nil {
+			return err
+		}
+		if s.Cursor != batch.From {
+			return index.ErrCursorMoved
+		}
+		if batch.Restart {
+			if _, err := tx.ExecContext(ctx, "DELETE FROM documents; UPDATE state SET complete = 0, size = 0, epoch = random()"); err != nil {
+				return err
+			}
+		}
+		growth, err := putDocuments(ctx, tx, batch.Put, s.generation+1)
+		if err != nil {
+			return err
+		}
+		_, err = tx.ExecContext(ctx, "UPDATE state SET log = ?, seq = ?, complete = complete OR ?, size = size + ?, generation = generation + 1",
+			batch.To.Log, batch.To.Seq, batch.Complete, growth)
+		return err
+	})
+}
+
+func putDocuments(ctx context.Context, tx *sql.Tx, documents []index.ChunkedDocument, generation int64) (growth int, err error) {
+	idOf, idErr := vectorIDs(ctx, tx)
+	count, countErr := tx.PrepareContext(ctx, "SELECT count(*) FROM documents WHERE id = ? AND length(chunks) > 0")
+	put, putErr := tx.PrepareContext(ctx, "REPLACE INTO documents VALUES (?, ?, ?, coalesce(?, x''))")
+	if err := errors.Join(idErr, countErr, putErr); err != nil {
+		return 0, err
+	}
+	for _, document := range documents {
+		var packed []byte
+		for _, c := range document.Chunks {
+			id, err := idOf(c.Hash)
+			if err != nil {
+				return 0, err
+			} else if id == 0 {
+				return 0, index.ErrCursorMoved
+			}
+			packed = appendChunk(packed, chunk{id, uint32(c.Start), uint32(c.End)})
+		}
+		var before int
+		if err := count.QueryRow(document.ID).Scan(&before); err != nil {
+			return 0, err
+		}
+		growth += min(len(packed), 1) - before
+		if _, err := put.Exec(document.ID, generation, document.Fingerprint, packed); err != nil {
+			return 0, err
+		}
+	}
+	return growth, nil
+}
+
+// Prune implements index.VectorIndex. It keeps unused vectors until they outnumber the used, since they
+// make an undo or a switch back to a branch cost nothing.
+func (x *Index) Prune(ctx context.Context) error {
+	return x.db.Write(ctx, func(tx *sql.Tx) error {
+		used := map[uint32]bool{}
+		_, err := sqldb.Collect(ctx, tx, func(rows *sql.Rows) (nothing struct{}, err error) {
+			var packed sql.RawBytes
+			if err := rows.Scan(&packed); err != nil {
+				return nothing, err
+			}
+			chunks, err := unpackChunks(packed)
+			for _, c := range chunks {
+				used[c.vector] = true
+			}
+			return nothing, err
+		}, "SELECT chunks FROM documents")
+		if err != nil {
+			return err
+		}
+		all, err := sqldb.Collect(ctx, tx, func(rows *sql.Rows) (id uint32, err error) {
+			err = rows.Scan(&id)
+			return id, err
+		}, "SELECT id FROM vectors")
+		if err != nil || len(all) <= 2*len(used) {
+			return err
+		}
+		for _, id := range all {
+			if used[id] {
+				continue
+			}
+			if _, err := tx.ExecContext(ctx, "DELETE FROM vectors WHERE id = ?1; DELETE FROM residuals WHERE id = ?1", id); err != nil {
+				return err
+			}
+		}
+		_, err = tx.ExecContext(ctx, "DELETE FROM documents WHERE length(chunks) = 0; UPDATE state SET epoch = random()")
+		return err
+	})
+}

@@ -1,0 +1,166 @@
+package follow
+
+import (
+	"context"
+	"errors"
+	"sync/atomic"
+	"time"
+
+	"github.com/mdbot/mdbot/internal/fault"
+	"github.com/mdbot/mdbot/internal/filelock"
+	mdbotv1 "github.com/mdbot/mdbot/proto/mdbot/v1"
+	"github.com/mdbot/mdbot/services/search/internal/chunk"
+	"github.com/mdbot/mdbot/services/search/internal/index"
+)
+
+const (
+	// A page is what becomes searchable at once, and how long other processes wait for their turn.
+	pageBytes = 128 << 10
+	// Unused vectors are looked for after this many new ones.
+	pruneInterval = 256
+	retryInterval = 45 * time.Second
+)
+
+// Vectors keeps the vector index current.
+type Vectors struct {
+	rounds
+	library  mdbotv1.LibraryServiceClient
+	embedder mdbotv1.EmbedderServiceClient
+	index    index.VectorIndex
+	lockPath string
+
+	// waiters counts the callers of CatchUp. While there are any, embedding takes all cores.
+	waiters atomic.Int32
+	problem atomic.Pointer[error]
+
+	// These belong to the round under way.
+	claimed  string
+	unpruned int
+	retry    *time.Timer
+}
+
+// NewVectors returns an idle follower. Those that share an index must share the lock file at lockPath.
+func NewVectors(library mdbotv1.LibraryServiceClient, embedder mdbotv1.EmbedderServiceClient, vectors index.VectorIndex, lockPath string) *Vectors {
+	v := &Vectors{library: library, embedder: embedder, index: vectors, lockPath: lockPath, unpruned: pruneInterval - 1}
+	v.run = v.round
+	return v
+}
+
+// Model is the embedder's model, as the index knows it.
+type Model struct {
+	// Key changes with the model, and with how documents are cut for it.
+	Key       string
+	Name      string
+	maxTokens int
+}
+
+// KeyOf is the Key of the model with this id.
+func KeyOf(modelID string) string { return modelID + "/" + chunk.Version }
+
+// Model fails if there is no usable one.
+func (v *Vectors) Model(ctx context.Context) (Model, error) {
+	reply, err := v.embedder.GetModel(ctx, &mdbotv1.GetModelRequest{})
+	return Model{KeyOf(reply.GetModelId()), reply.GetName(), int(reply.GetMaxTokens())}, err
+}
+
+// CatchUp returns once the index holds every change made before the call, or when ctx ends. With rebuild,
+// it starts from an empty index.
+func (v *Vectors) CatchUp(ctx context.Context, rebuild bool) error {
+	v.waiters.Add(1)
+	defer v.waiters.Add(-1)
+	return v.request(rebuild).wait(ctx)
+}
+
+// StartOver is Start from an empty index.
+func (v *Vectors) StartOver() { v.request(true) }
+
+// Problem is why the latest round failed, or nil.
+func (v *Vectors) Problem() error {
+	if problem := v.problem.Load(); problem != nil {
+		return *problem
+	}
+	return nil
+}
+
+func (v *Vectors) round(ctx context.Context, rebuild bool) error {
+	if v.retry != nil {
+		v.retry.Stop()
+	}
+	model, err := v.Model(ctx)
+	if err != nil {
+		v.problem.Store(nil) // whoever asks for the model hears of this, and hears when it is mended
+		return err
+	}
+	for failures, done := 0, false; !done && err == nil; {
+		done, err = v.applyPage(ctx, model, rebuild)
+		rebuild = errors.Is(err, index.ErrOtherLength)
+		if rebuild || errors.Is(err, index.ErrCursorMoved) || errors.Is(err, index.ErrOtherModel) {
+			if failures++; failures < maxAttempts {
+				model, err = v.Model(ctx)
+			}
+		}
+		if err == nil {
+			v.problem.Store(nil)
+		}
+	}
+	if err != nil && ctx.Err() == nil {
+		v.problem.Store(&err)
+		v.retry = time.AfterFunc(retryInterval, v.Start)
+	}
+	return err
+}
+
+// applyPage moves the index on by one page of the change log, and reports whether that was the last.
+func (v *Vectors) applyPage(ctx context.Context, model Model, rebuild bool) (done bool, err error) {
+	release, err := filelock.Acquire(ctx, v.lockPath)
+	if err != nil {
+		return false, err
+	}
+	defer release()
+	state, err := v.claim(ctx, model, rebuild)
+	if err != nil {
+		return false, err
+	}
+	head, err := v.library.GetHead(ctx, &mdbotv1.GetHeadRequest{})
+	if err != nil {
+		return false, err
+	}
+	page, err := v.library.ListChanges(ctx, &mdbotv1.ListChangesRequest{
+		After: &mdbotv1.Cursor{LogId: state.Cursor.Log, Seq: state.Cursor.Seq}, WithDocuments: true, MaxBytes: pageBytes,
+	})
+	if err != nil {
+		return false, err
+	}
+	done = page.GetNext().GetSeq() >= page.GetHead().GetSeq()
+	batch := index.VectorBatch{From: state.Cursor, To: CursorOf(page.GetNext()), Restart: page.GetRestarted()}
+	batch.Complete = done && !head.GetScanning() && head.GetHead().GetLogId() == batch.To.Log
+	if batch.From == batch.To && (state.Complete || !batch.Complete) {
+		return true, nil
+	}
+	if batch.Put, err = v.embedChanges(ctx, model, page.GetChanges(), state.Complete); err != nil {
+		return false, err
+	}
+	if err := v.index.Apply(ctx, model.Key, batch); err != nil || !batch.Complete || v.unpruned < pruneInterval {
+		return done && err == nil, err
+	}
+	v.unpruned = 0
+	return true, v.index.Prune(ctx)
+}
+
+// claim makes the index the model's. It does not take it back unasked, or two processes with different
+// settings would undo each other's work for ever.
+func (v *Vectors) claim(ctx context.Context, model Model, rebuild bool) (index.VectorState, error) {
+	state, err := v.index.State(ctx)
+	switch {
+	case err != nil:
+		return state, err
+	case state.Model == model.Key && !rebuild:
+	case state.Model != "" && v.claimed == model.Key && !rebuild && v.waiters.Load() == 0:
+		return state, fault.New(fault.Unavailable, "Another process has embedded this library with another model than %s", model.Name).
+			Then("Give all of them the same settings, in config.json")
+	default:
+		state, err = index.VectorState{Model: model.Key}, v.index.Reset(ctx, model.Key)
+	}
+	v.claimed = model.Key
+	return state, err
+}

@@ -1,0 +1,77 @@
+package rank
+
+import (
+	"cmp"
+	"context"
+	"slices"
+
+	"github.com/mdbot/mdbot/services/search/internal/index"
+)
+
+const (
+	// Depth is how many documents each ranking contributes. It does not follow the page, so pages agree.
+	Depth = 100
+	// Unrelated texts have a cosine of up to about this. Without a floor, any query would match everything.
+	leastSimilarity = 0.15
+)
+
+// Meaning is the other half of a search.
+type Meaning struct {
+	// Nearest returns at most Depth of the given documents, or of all for nil, best first.
+	Nearest func(among []index.ID) ([]index.Neighbour, error)
+	// Alone leaves the ranking by words out. Operators and exact titles still count.
+	Alone bool
+}
+
+// blend merges the ranking by words with that by meaning. Each is scaled from its last document to its
+// first, and they count equally. Unlike ranks, scores keep how far ahead a clear winner is.
+func (m *Meaning) blend(ctx context.Context, r index.Reader, filter index.Filter, byWords []index.Hit) ([]index.Hit, map[index.ID]index.Neighbour, error) {
+	neighbours, floor, err := m.neighbours(ctx, r, filter)
+	if err != nil {
+		return nil, nil, err
+	}
+	scores, nearest := map[index.ID]float64{}, map[index.ID]index.Neighbour{}
+	for _, n := range neighbours {
+		scores[n.ID], nearest[n.ID] = scaled(n.Similarity, floor, neighbours[0].Similarity), n
+	}
+	if floor = 0; len(byWords) == Depth {
+		floor = byWords[Depth-1].Score
+	}
+	for _, hit := range byWords {
+		scores[hit.ID] += scaled(hit.Score, floor, byWords[0].Score)
+	}
+	var found index.OneOf
+	for id := range scores {
+		found = append(found, id)
+	}
+	// The vectors may lag, so the text index says which documents there are.
+	hits, err := r.Newest(ctx, index.Filter{found}, len(found))
+	for i := range hits {
+		hits[i].Score = scores[hits[i].ID]
+	}
+	slices.SortFunc(hits, func(a, b index.Hit) int { return cmp.Or(cmp.Compare(b.Score, a.Score), cmp.Compare(a.Slug, b.Slug)) })
+	return hits, nearest, err
+}
+
+// neighbours also returns the similarity of a document that just failed to be among them.
+func (m *Meaning) neighbours(ctx context.Context, r index.Reader, filter index.Filter) (_ []index.Neighbour, floor float64, err error) {
+	var among []index.ID
+	if len(filter) > 0 {
+		if among, err = r.Passing(ctx, filter); err != nil {
+			return nil, 0, err
+		}
+	}
+	neighbours, err := m.Nearest(among)
+	neighbours = slices.DeleteFunc(neighbours, func(n index.Neighbour) bool { return n.Similarity <= leastSimilarity })
+	if floor = leastSimilarity; len(neighbours) == Depth {
+		floor = neighbours[Depth-1].Similarity
+	}
+	return neighbours, floor, err
+}
+
+func scaled(score, floor, top float64) float64 {
+	if top <= floor {
+		return 1
+	}
+	return (score - floor) / (top - floor)
+}

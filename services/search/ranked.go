@@ -1,0 +1,108 @@
+package search
+
+import (
+	"context"
+	"errors"
+
+	mdbotv1 "github.com/mdbot/mdbot/proto/mdbot/v1"
+	"github.com/mdbot/mdbot/services/search/internal/chunk"
+	"github.com/mdbot/mdbot/services/search/internal/excerpt"
+	"github.com/mdbot/mdbot/services/search/internal/index"
+	"github.com/mdbot/mdbot/services/search/internal/query"
+	"github.com/mdbot/mdbot/services/search/internal/rank"
+)
+
+// ranking is a query's documents, by words, by meaning or by both.
+type ranking struct {
+	rank.Result
+	mode mdbotv1.SearchMode
+	// lags is set if the vectors were behind the library.
+	lags    bool
+	matcher *excerpt.Matcher
+	// words finds the query's own words, whether or not any document has them.
+	words *excerpt.Matcher
+}
+
+type ranker func(context.Context, index.Reader) (*ranking, error)
+
+// rankerFor picks the mode. Only a semantic search fails for want of the model; the others fall back on words.
+func (s *Service) rankerFor(ctx, waiting context.Context, request *mdbotv1.SearchRequest) (ranker, error) {
+	mode, text := request.GetMode(), query.Parse(request.GetQuery()).Sought()
+	alone := mode == mdbotv1.SearchMode_SEARCH_MODE_SEMANTIC
+	scope := rank.Scope(request.GetProject(), request.GetTags())
+	byWords := func(ctx context.Context, r index.Reader, warning string) (*ranking, error) {
+		result, err := rank.Search(ctx, r, request.GetQuery(), scope, pageEnd(request), nil)
+		if warning != "" {
+			result.Warnings = append(result.Warnings, warning)
+		}
+		return &ranking{Result: result, mode: mdbotv1.SearchMode_SEARCH_MODE_FULLTEXT, matcher: excerpt.NewMatcher(result.Terms)}, err
+	}
+	const fallback = "These results are from full text alone, without semantic search"
+
+	var m *meaning
+	var warning string
+	if mode != mdbotv1.SearchMode_SEARCH_MODE_FULLTEXT {
+		var err error
+		if m, warning, err = s.prepareMeaning(ctx, waiting, mode, text); err != nil && alone {
+			return nil, err
+		} else if err != nil {
+			m, warning = nil, describe(fallback, err)
+		}
+	}
+	return func(ctx context.Context, r index.Reader) (*ranking, error) {
+		if m == nil {
+			return byWords(ctx, r, warning)
+		}
+		result, err := rank.Search(ctx, r, request.GetQuery(), scope, pageEnd(request), &rank.Meaning{
+			Alone:   alone,
+			Nearest: func(among []index.ID) ([]index.Neighbour, error) { return s.nearest(ctx, m, r, among, rank.Depth) },
+		})
+		if _, isMeaning := errors.AsType[meaningError](err); isMeaning && !alone {
+			return byWords(ctx, r, describe(fallback, err))
+		}
+		ranked := &ranking{
+			Result: result, mode: mdbotv1.SearchMode_SEARCH_MODE_HYBRID, lags: m.lag != "",
+			matcher: excerpt.NewMatcher(result.Terms), words: excerpt.NewWordMatcher(text),
+		}
+		if alone {
+			ranked.mode = mode
+		}
+		if ranked.lags {
+			ranked.Warnings = append(ranked.Warnings, m.lag)
+		}
+		return ranked, err
+	}, nil
+}
+
+// locate finds the place to show in the hit at a position. The nearest chunk is that place, unless it lacks
+// some of the query's words and another section has them all, as happens with a name or an identifier.
+func (r *ranking) locate(position int, content index.Content) excerpt.Excerpt {
+	if position < r.Named {
+		return r.matcher.First(content)
+	}
+	nearest, found := r.Nearest[r.Hits[position].ID]
+	if !found || nearest.Fingerprint != chunk.Fingerprint(content.Text) || nearest.End > len(content.Text) {
+		return r.matcher.Best(content)
+	}
+	if r.mode == mdbotv1.SearchMode_SEARCH_MODE_HYBRID && !r.words.HoldsAll(content.Text[nearest.Start:nearest.End]) {
+		if byWords := r.matcher.Best(content); r.words.HoldsAll(content.Text[byWords.Around.Start:byWords.Around.End]) {
+			return byWords
+		}
+	}
+	return r.matcher.Within(content, nearest.Span)
+}
+
+func rankedSearcher(request *mdbotv1.SearchRequest, rankDocuments ranker) searcher {
+	return func(ctx context.Context, r index.Reader) (*mdbotv1.SearchResponse, error) {
+		ranked, err := rankDocuments(ctx, r)
+		if err != nil {
+			return nil, err
+		}
+		results, err := describePage(ctx, r, request, ranked.Hits, ranked.locate)
+		return &mdbotv1.SearchResponse{
+			Mode: ranked.mode, Results: results, Total: int32(ranked.Total), Warnings: ranked.Warnings,
+			// By default nobody asked for meaning, and the words do cover every write.
+			Partial: ranked.lags && request.GetMode() != mdbotv1.SearchMode_SEARCH_MODE_UNSPECIFIED,
+		}, err
+	}
+}
