@@ -19,7 +19,8 @@ func TestListsAndSearchFollowOtherPrograms(t *testing.T) {
 	l.rename("new", "moved")
 	s.awaitListed("moved/deep/heron", "owl", "stay")
 	l.write("moved/deep/heron.md", "Stalk. #fish\n")
-	s.awaitFound("tag:fish", "moved/deep/heron")
+	// Shorter than the pause between periodic walks, which would hide a lost watch.
+	waitUpTo(t, 20*time.Second, "an edit below a renamed folder", func() bool { return len(s.found("tag:fish")) == 1 })
 	l.remove("owl.md")
 	s.awaitFound("hoot")
 	s.restore("owl", s.versions("owl").want(args{"versions.0.author": "external", "versions.0.deleted": true}).str("versions.1.version_id"))
