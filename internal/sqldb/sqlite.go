@@ -6,7 +6,6 @@ import (
 	"context"
 	"database/sql"
 	"errors"
-	"fmt"
 	"net/url"
 	"os"
 	"path/filepath"
@@ -64,16 +63,7 @@ func (s *SQLite) Read(ctx context.Context, use func(*sql.Tx) error) error {
 
 // Check reads the whole file, and replaces it if it is damaged.
 func (s *SQLite) Check(ctx context.Context) error {
-	return s.Do(ctx, func(db *sql.DB) error {
-		var verdict string
-		if err := db.QueryRowContext(ctx, "PRAGMA quick_check(1)").Scan(&verdict); err != nil {
-			return err
-		}
-		if verdict != "ok" {
-			return fmt.Errorf("%w: %s", ErrDamaged, verdict)
-		}
-		return nil
-	})
+	return s.Do(ctx, func(db *sql.DB) error { return quickCheck(ctx, db) })
 }
 
 // Close ends all use of the file.
@@ -155,7 +145,12 @@ func (s *SQLite) open(ctx context.Context) error {
 	}
 	db.SetMaxOpenConns(8)
 	if err = db.PingContext(ctx); err == nil {
-		err = s.options.Prepare(ctx, db)
+		// A migration tool may take a table that it cannot read for one that is missing.
+		if err = s.options.Prepare(ctx, db); err != nil && !isDamage(err) {
+			if found := quickCheck(ctx, db); isDamage(found) {
+				err = found
+			}
+		}
 	}
 	if err == nil {
 		s.opened, err = os.Stat(s.options.Path)

@@ -81,6 +81,7 @@ func (t *Tracker) watch() {
 			}
 		case err := <-failures:
 			slog.Info("file events were lost, so the folder is walked", "cause", err)
+			w.unwatch(".")
 			w.needWalk = true
 		case <-t.rescan:
 			w.needWalk, due = true, true
@@ -111,6 +112,9 @@ func (w *watcher) note(event fsnotify.Event) bool {
 	switch name := path.Base(entry); {
 	case !inside:
 		return false
+	case w.folders[entry] && event.Has(fsnotify.Rename):
+		w.unwatch(entry)
+		w.needWalk = true
 	case w.folders[entry] || folder.IsIgnoreFile(name):
 		w.needWalk = true
 	case event.Has(fsnotify.Create) && w.needsWalk(entry):
@@ -123,6 +127,17 @@ func (w *watcher) note(event fsnotify.Event) bool {
 		w.dirty[entry] = true
 	}
 	return true
+}
+
+// unwatch drops the watches in and below a folder, for the next walk to set anew. A watch follows its
+// folder to a new place, and would go on reporting the old path.
+func (w *watcher) unwatch(top string) {
+	for dir := range w.folders {
+		if top == "." || dir == top || strings.HasPrefix(dir, top+"/") {
+			_ = w.system.Remove(w.ledger.Folder.Absolute(dir)) // it may be gone already
+			delete(w.folders, dir)
+		}
+	}
 }
 
 // needsWalk picks the new entries that only a walk can take in or report.
