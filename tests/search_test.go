@@ -104,7 +104,7 @@ func TestSearchModesWithoutTheModel(t *testing.T) {
 	t.Parallel()
 	_, s := serve(t, files{"oven.md": "Warm.\n"})
 	s.call("search", args{"query": "warm", "mode": "hybrid"}).want(args{"mode": "fulltext", "results.0.slug": "oven"}).wantWarning()
-	s.fail("unavailable", "search", args{"query": "warm", "mode": "semantic"})
+	contains(t, s.fail("unavailable", "search", args{"query": "warm", "mode": "semantic"}), "`mdbot model install`")
 	s.fail("invalid_argument", "search", args{"query": "(", "mode": "regex"})
 }
 

@@ -77,6 +77,7 @@ func TestToolListHasThePromisedParameters(t *testing.T) {
 		"list_tags":       "project limit offset",
 		"get_versions":    "slug* limit offset",
 		"get_diff":        "slug* from_version to_version",
+		"get_context":     "query project max_tokens",
 		"restore_version": "slug* version_id* confirm*",
 	} {
 		var required []string

@@ -1,7 +1,7 @@
 // Speed measures mdbot beside its peers, over MCP on standard input and output, on the docs library of
 // a folder. Times move from run to run, so compare within one.
 //
-//	go run ./bench/speed [-mdbot bin/mdbot] [-qmd PATH] FOLDER
+//	go run ./bench/speed [-mdbot bin/mdbot] [-qmd PATH] [-models DIR [-vectors FILE]] FOLDER
 package main
 
 import (
@@ -13,6 +13,7 @@ import (
 
 	"github.com/mdbot/mdbot/bench/internal/corpus"
 	"github.com/mdbot/mdbot/bench/internal/mdbot"
+	"github.com/mdbot/mdbot/bench/internal/model"
 	"github.com/mdbot/mdbot/bench/internal/qmd"
 )
 
@@ -20,6 +21,8 @@ func main() {
 	log.SetFlags(0)
 	binary := mdbot.Flag()
 	peer := qmd.Flag()
+	models := model.Flag()
+	vectors := flag.String("vectors", "", "a `file` that keeps the library's vectors between runs with -models, which saves embedding it again")
 	flag.Parse()
 	if flag.NArg() != 1 {
 		log.Fatal("usage: speed [flags] FOLDER, where FOLDER holds data/docs.tar.xz")
@@ -28,12 +31,12 @@ func main() {
 	if *peer != "" {
 		servers = append(servers, qmdServer(*peer))
 	}
-	if err := run(servers, flag.Arg(0)); err != nil {
+	if err := run(servers, meaningRun{binary: *binary, models: *models, keptVectors: *vectors}, flag.Arg(0)); err != nil {
 		log.Fatal(err)
 	}
 }
 
-func run(servers []server, shared string) error {
+func run(servers []server, meaning meaningRun, shared string) error {
 	work, err := os.MkdirTemp("", "mdbot-speed")
 	if err != nil {
 		return err
@@ -50,7 +53,10 @@ func run(servers []server, shared string) error {
 		}
 	}
 	report(servers, results)
-	return reportFirstUse(servers[0], w)
+	if err := reportFirstUse(servers[0], w); err != nil || meaning.models == "" {
+		return err
+	}
+	return meaning.report(servers, w)
 }
 
 func newWorkload(shared, work string) (w workload, err error) {

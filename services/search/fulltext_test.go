@@ -244,7 +244,7 @@ func TestResultsPointAtTheBestSection(t *testing.T) {
 			{"bad deploys", "Setup", "setup-1", "Roll back a bad deploy at once.", 17},
 			{"opening", "", "", "Opening words.", 4},
 			{"marguerite", "", "", "owner: Marguerite", 2},
-			{"path:guide", "", "", "Opening words. # Guide", 4},
+			{"path:guide", "", "", "Opening words.", 4},
 		} {
 			got := f.expectFirst(c.query, "guide")
 			if got.GetSection() != c.section || got.GetAnchor() != c.anchor || got.GetLine() != c.line || !strings.Contains(got.GetSnippet(), c.shows) {

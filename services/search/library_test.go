@@ -14,6 +14,7 @@ import (
 	"google.golang.org/protobuf/types/known/timestamppb"
 
 	"github.com/mdbot/mdbot/internal/events"
+	"github.com/mdbot/mdbot/internal/fault"
 	"github.com/mdbot/mdbot/internal/markdown"
 	"github.com/mdbot/mdbot/internal/rpc"
 	mdbotv1 "github.com/mdbot/mdbot/proto/mdbot/v1"
@@ -115,6 +116,15 @@ func (l *fakeLibrary) ListChanges(_ context.Context, request *mdbotv1.ListChange
 	return reply, l.failure
 }
 
+// noModel is the embedder of a fresh machine. Search by meaning is tested through the real binary.
+type noModel struct {
+	mdbotv1.UnimplementedEmbedderServiceServer
+}
+
+func (noModel) GetModel(context.Context, *mdbotv1.GetModelRequest) (*mdbotv1.GetModelResponse, error) {
+	return nil, fault.New(fault.Unavailable, "There is no model").Then("Install it")
+}
+
 // fixture is a search service on a fake library, called as the gateway calls it.
 type fixture struct {
 	t       testing.TB
@@ -124,7 +134,11 @@ type fixture struct {
 
 func start(t testing.TB, library *fakeLibrary, stateDir string) fixture {
 	var connection rpc.InProcess
-	service := New(Config{StateDir: stateDir, Library: mdbotv1.NewLibraryServiceClient(&connection), Wakeups: &library.wakeups})
+	service := New(Config{
+		StateDir: stateDir, Library: mdbotv1.NewLibraryServiceClient(&connection),
+		Embedder: mdbotv1.NewEmbedderServiceClient(&connection), Wakeups: &library.wakeups,
+	})
+	mdbotv1.RegisterEmbedderServiceServer(&connection, noModel{})
 	service.patience = time.Minute // so that a slow machine gives no partial results
 	mdbotv1.RegisterLibraryServiceServer(&connection, library)
 	mdbotv1.RegisterSearchServiceServer(&connection, service)

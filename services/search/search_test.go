@@ -22,7 +22,7 @@ func TestRefusals(t *testing.T) {
 		{&mdbotv1.SearchRequest{Query: strings.Repeat("茶", maxQueryLength+1)}, fault.TooLarge, "4096"},
 		{&mdbotv1.SearchRequest{Query: "a", Offset: -1}, fault.InvalidArgument, "offset"},
 		{regex("(a"), fault.InvalidArgument, "missing closing )"},
-		{&mdbotv1.SearchRequest{Query: "a", Mode: mdbotv1.SearchMode_SEARCH_MODE_SEMANTIC}, fault.Unavailable, "fulltext"},
+		{&mdbotv1.SearchRequest{Query: "a", Mode: mdbotv1.SearchMode_SEARCH_MODE_SEMANTIC}, fault.Unavailable, "Install it"},
 	} {
 		if _, err := f.client.Search(t.Context(), c.request); !fault.Is(err, c.code) || !strings.Contains(err.Error(), c.names) {
 			t.Errorf("error = %v, want %s naming %q", err, c.code, c.names)

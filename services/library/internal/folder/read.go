@@ -15,7 +15,11 @@ import (
 	"github.com/mdbot/mdbot/internal/markdown"
 )
 
-const readTimeout = 5 * time.Second
+const (
+	readTimeout = 5 * time.Second
+	// The time is counted in ticks, so that a process that was suspended or starved does not blame the file.
+	timeoutTicks = 20
+)
 
 // File is a document's bytes as they were at one moment.
 type File struct {
@@ -41,16 +45,18 @@ func (f *Folder) Read(file string) (File, error) {
 		read, err := f.read(file)
 		done <- outcome{read, err}
 	}()
-	timeout := time.NewTimer(readTimeout)
-	defer timeout.Stop()
-	select {
-	case result := <-done:
-		return result.file, result.err
-	case <-timeout.C:
-		f.stuck.Store(file, nil)
-		go func() { <-done; f.stuck.Delete(file) }()
-		return File{}, unreadable(file, "reading it does not return")
+	ticks := time.NewTicker(readTimeout / timeoutTicks)
+	defer ticks.Stop()
+	for range timeoutTicks {
+		select {
+		case result := <-done:
+			return result.file, result.err
+		case <-ticks.C:
+		}
 	}
+	f.stuck.Store(file, nil)
+	go func() { <-done; f.stuck.Delete(file) }()
+	return File{}, unreadable(file, "reading it does not return")
 }
 
 func (f *Folder) read(file string) (File, error) {

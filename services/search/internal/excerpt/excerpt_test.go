@@ -32,7 +32,7 @@ func TestSnippetsAreShortValidAndShowTheMatch(t *testing.T) {
 func TestAPhraseIsQuotedWhereItsWordsMeet(t *testing.T) {
 	content := index.Content{Text: "Red sky.\n\nWine list.\n\nA red\nwine stain.\n"}
 	got := NewMatcher([]index.Term{{Phrase: "red wine", Weight: 1}}).Best(content)
-	if want := (Excerpt{Line: 5, Snippet: "A red wine stain."}); got != want {
+	if want := (Excerpt{Line: 5, Offset: 24, Around: index.Span{End: 40}, Snippet: "A red wine stain."}); got != want {
 		t.Errorf("Best = %+v, want %+v", got, want)
 	}
 }

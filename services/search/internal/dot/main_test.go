@@ -1,0 +1,9 @@
+package dot
+
+import (
+	"testing"
+
+	"github.com/mdbot/mdbot/services/search/internal/seeded"
+)
+
+func TestMain(m *testing.M) { seeded.Main(m) }
