@@ -8,7 +8,7 @@ import (
 	"github.com/mdbot/mdbot/services/embedder"
 )
 
-// WorkerArgument, as the only one, means that the process must call ServeWorker.
+// WorkerArgument is the only argument of a process that must call ServeWorker.
 const WorkerArgument = embedder.WorkerArgument
 
 // ServeWorker runs the local model for the parent process.

@@ -17,7 +17,7 @@ import (
 	"github.com/mdbot/mdbot/services/embedder/internal/worker"
 )
 
-// WorkerArgument, as a program's only argument, means that it must call ServeWorker and do nothing else.
+// WorkerArgument is the only argument of a process that must call ServeWorker and do nothing else.
 // The service starts its own binary that way.
 const WorkerArgument = worker.Argument
 

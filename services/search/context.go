@@ -37,25 +37,25 @@ func (s *Service) GetContext(ctx context.Context, request *mdbotv1.GetContextReq
 	}
 	waiting, cancel := context.WithTimeout(ctx, s.patience)
 	defer cancel()
-	gather := func(ctx context.Context, r index.Reader) ([]digest.Passage, []string, error) {
-		passages, err := memoryAndRecent(ctx, r, request.GetProject(), budget)
-		return passages, nil, err
-	}
+	var rankDocuments ranker
 	if strings.TrimSpace(request.GetQuery()) != "" {
 		search := &mdbotv1.SearchRequest{Query: request.GetQuery(), Project: request.GetProject(), Limit: contextDocuments}
 		if err := validate(search); err != nil {
 			return nil, err
 		}
-		rankDocuments, err := s.rankerFor(ctx, waiting, search)
-		if err != nil {
+		var err error
+		if rankDocuments, err = s.rankerFor(ctx, waiting, search); err != nil {
 			return nil, err
 		}
-		gather = rankDocuments.bestSections
 	}
 	response := &mdbotv1.GetContextResponse{}
 	var passages []digest.Passage
 	lag, err := s.viewFresh(ctx, waiting, func(r index.Reader) (err error) {
-		passages, response.Warnings, err = gather(ctx, r)
+		if rankDocuments == nil {
+			passages, err = memoryAndRecent(ctx, r, request.GetProject(), budget)
+		} else {
+			passages, response.Warnings, err = rankDocuments.bestSections(ctx, r)
+		}
 		return err
 	})
 	if err != nil {

@@ -138,11 +138,12 @@ func (e *Embedder) use(run func(*model, *loaded, *wordpiece.Tokenizer) error) er
 	if _, isFault := errors.AsType[*fault.Error](err); isFault {
 		m.failure, m.failedAt = err, time.Now()
 	}
-	if err != nil && !errors.Is(err, context.Canceled) && !errors.Is(err, context.DeadlineExceeded) {
+	switch {
+	case err != nil && !errors.Is(err, context.Canceled) && !errors.Is(err, context.DeadlineExceeded):
 		m.unload(l)
-	} else if l.idle == nil {
+	case l.idle == nil:
 		l.idle = time.AfterFunc(e.IdleTime, func() { e.unloadIfIdle(m, l) })
-	} else {
+	default:
 		l.idle.Reset(e.IdleTime)
 	}
 	return err

@@ -22,7 +22,7 @@ const (
 	DefaultModel = "Xenova/all-MiniLM-L6-v2"
 	// ChecksumsFile lists what was installed, as sha256sum prints it.
 	ChecksumsFile = "SHA256SUMS"
-	// SettingsFile, if a model has it, says how many tokens it was trained to read.
+	// SettingsFile is optional, and says how many tokens a model was trained to read.
 	SettingsFile = "sentence_bert_config.json"
 )
 

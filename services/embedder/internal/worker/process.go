@@ -11,7 +11,7 @@ import (
 	"sync"
 )
 
-// Argument, as the only one, makes the binary serve as the child.
+// Argument is the child's only one.
 const Argument = "--model-worker"
 
 // ErrDied means that the child has ended.

@@ -87,12 +87,13 @@ func (v vectors) apply(batch index.VectorBatch) error {
 	return v.Apply(v.t.Context(), model, batch)
 }
 
-func (v vectors) expect(angle int, among []index.ID, k int, want ...index.ID) []index.Neighbour {
+// expect asks for the documents nearest to the angle 0.
+func (v vectors) expect(among []index.ID, k int, want ...index.ID) []index.Neighbour {
 	v.t.Helper()
-	found, err := v.Nearest(v.t.Context(), model, at(angle), among, k)
+	found, err := v.Nearest(v.t.Context(), model, at(0), among, k)
 	v.must(err)
 	if !slices.EqualFunc(found, want, func(n index.Neighbour, id index.ID) bool { return n.ID == id }) {
-		v.t.Fatalf("nearest to %d among %v: got %v, want %v", angle, among, found, want)
+		v.t.Fatalf("nearest among %v: got %v, want %v", among, found, want)
 	}
 	return found
 }
@@ -109,31 +110,31 @@ func (v vectors) expectMissing(angles []int, want int) {
 }
 
 func findsByBestChunk(writer, reader vectors) {
-	reader.expect(0, nil, 5)
+	reader.expect(nil, 5)
 	writer.put(1, 170, 60, 100)
 	writer.put(2, 10, 20)
 	writer.put(3, 150)
-	found := reader.expect(0, nil, 5, 2, 1, 3)[1]
+	found := reader.expect(nil, 5, 2, 1, 3)[1]
 	if found.Span != (index.Span{Start: 60, End: 61}) || found.Fingerprint != math.MaxUint32 || math.Abs(found.Similarity-0.5) > 1e-3 {
 		writer.t.Errorf("got %+v", found)
 	}
-	reader.expect(0, nil, 1, 2)
-	reader.expect(0, []index.ID{3, 99}, 1, 3)
-	reader.expect(0, []index.ID{}, 5)
+	reader.expect(nil, 1, 2)
+	reader.expect([]index.ID{3, 99}, 1, 3)
+	reader.expect([]index.ID{}, 5)
 }
 
 func followsChanges(writer, reader vectors) {
 	writer.put(1, 10, 11, 12, 13)
 	writer.put(2, 20)
 	writer.put(3, 20)
-	reader.expect(0, nil, 1, 1)
+	reader.expect(nil, 1, 1)
 	writer.put(1, 90)
 	writer.put(3)
 	writer.put(4)
-	reader.expect(0, nil, 5, 2, 1)
+	reader.expect(nil, 5, 2, 1)
 	writer.must(writer.Prune(writer.t.Context()))
 	writer.put(5, 5)
-	reader.expect(0, nil, 5, 5, 2, 1)
+	reader.expect(nil, 5, 5, 2, 1)
 	reader.expectMissing([]int{5, 20, 90}, 0)
 	if state := reader.state(); state != (index.VectorState{Model: model, Cursor: index.Cursor{Log: "log", Seq: 7}, Documents: 3}) {
 		writer.t.Errorf("got %+v", state)
@@ -143,7 +144,7 @@ func followsChanges(writer, reader vectors) {
 func neverMixesModels(writer, reader vectors) {
 	ctx := writer.t.Context()
 	writer.put(1, 10)
-	reader.expect(0, nil, 5, 1)
+	reader.expect(nil, 5, 1)
 	writer.fails(writer.Store(ctx, model, map[index.Hash][]float32{hashOf(2): {0, 0, 1}}), index.ErrOtherLength)
 	_, err := reader.Nearest(ctx, model, []float32{0, 0, 1}, nil, 5)
 	reader.fails(err, index.ErrOtherLength)
@@ -157,7 +158,7 @@ func neverMixesModels(writer, reader vectors) {
 
 	writer.must(writer.Reset(ctx, model))
 	writer.put(2, 30)
-	reader.expect(0, nil, 5, 2)
+	reader.expect(nil, 5, 2)
 }
 
 func refusesBadVectorBatches(writer, reader vectors) {
@@ -165,19 +166,19 @@ func refusesBadVectorBatches(writer, reader vectors) {
 	writer.fails(writer.Apply(writer.t.Context(), model, index.VectorBatch{Put: []index.ChunkedDocument{{ID: 1}}}), index.ErrCursorMoved)
 	unbacked := index.ChunkedDocument{ID: 2, Chunks: []index.Chunk{{Hash: hashOf(77)}}}
 	writer.fails(writer.apply(index.VectorBatch{Put: []index.ChunkedDocument{{ID: 1}, unbacked}}), index.ErrCursorMoved)
-	reader.expect(0, nil, 5, 1)
+	reader.expect(nil, 5, 1)
 }
 
 func keepsVectorsOverARestart(writer, reader vectors) {
 	writer.must(writer.apply(index.VectorBatch{Complete: true}))
 	writer.put(1, 10)
-	reader.expect(0, nil, 5, 1)
+	reader.expect(nil, 5, 1)
 	wasComplete := reader.state().Complete
 	writer.must(writer.apply(index.VectorBatch{Restart: true}))
 	if state := reader.state(); !wasComplete || state.Complete || state.Documents != 0 {
 		writer.t.Errorf("complete before: %v; after: %+v", wasComplete, state)
 	}
-	reader.expect(0, nil, 5)
+	reader.expect(nil, 5)
 	reader.expectMissing([]int{10, 11}, 1)
 }
 
