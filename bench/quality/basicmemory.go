@@ -12,19 +12,19 @@ import (
 const basicMemoryName = "basic-memory"
 
 func basicMemoryServer(binary string, models model.Folder) server {
-	start := func(w workspace) (*stdio.Client, error) {
+	index := func(w workspace) error {
 		if err := models.FillFastembedCache(fastembedCache(w)); err != nil {
-			return nil, err
+			return err
 		}
 		if _, err := output(basicMemoryCommand(binary, w, "reindex")); err != nil {
-			return nil, err
+			return err
 		}
-		if err := checkBasicMemory(binary, w); err != nil {
-			return nil, err
-		}
+		return checkBasicMemory(binary, w)
+	}
+	serve := func(w workspace, _ string) (*stdio.Client, error) {
 		return stdio.Start(basicMemoryCommand(binary, w, "mcp"))
 	}
-	return server{basicMemoryName, []string{"text", "vector", "hybrid"}, start, searchBasicMemory}
+	return server{basicMemoryName, []string{"text", "vector", "hybrid"}, index, serve, searchBasicMemory}
 }
 
 func basicMemoryCommand(binary string, w workspace, args ...string) *exec.Cmd {

@@ -14,17 +14,20 @@ func mdbotServer(binary mdbot.Binary, models model.Folder) server {
 	if models != "" {
 		modes = append(modes, "semantic", "hybrid")
 	}
-	start := func(w workspace) (*stdio.Client, error) {
-		index, serve := binary.Index(w.library, w.home), binary.Serve(w.library, w.home)
+	index := func(w workspace) error {
+		command := binary.Index(w.library, w.home)
 		if models != "" {
-			index, serve.Env = binary.Embed(w.library, w.home, models), append(serve.Env, models.Env())
+			command = binary.Embed(w.library, w.home, models)
 		}
-		if _, err := output(index); err != nil {
-			return nil, err
-		}
-		return stdio.Start(serve)
+		_, err := output(command)
+		return err
 	}
-	return server{mdbotName, modes, start, searchMdbot}
+	serve := func(w workspace, _ string) (*stdio.Client, error) {
+		command := binary.Serve(w.library, w.home)
+		command.Env = append(command.Env, models.Env())
+		return stdio.Start(command)
+	}
+	return server{mdbotName, modes, index, serve, searchMdbot}
 }
 
 func searchMdbot(client *stdio.Client, question, mode string) ([]hit, error) {

@@ -10,17 +10,18 @@ import (
 
 // qmdServer has keyword search alone: qmd's other modes need GGUF models of its own.
 func qmdServer(binary qmd.Binary) server {
-	start := func(w workspace) (*stdio.Client, error) {
+	index := func(w workspace) error {
 		// qmd refuses to add a collection twice, and indexing afresh takes only seconds.
 		if err := os.RemoveAll(w.home); err != nil {
-			return nil, err
+			return err
 		}
 		if err := os.Mkdir(w.home, 0o700); err != nil {
-			return nil, err
+			return err
 		}
-		if _, err := output(binary.Index(w.library, w.home)); err != nil {
-			return nil, err
-		}
+		_, err := output(binary.Index(w.library, w.home))
+		return err
+	}
+	serve := func(w workspace, _ string) (*stdio.Client, error) {
 		return startChecked(binary.Serve(w.home), func(client *stdio.Client) error {
 			var status struct{ TotalDocuments int }
 			_, err := client.Call(stdio.Call{Name: "status", Arguments: map[string]any{}}, &status)
@@ -30,7 +31,7 @@ func qmdServer(binary qmd.Binary) server {
 			return err
 		})
 	}
-	return server{"qmd", []string{"keyword"}, start, searchQmd}
+	return server{"qmd", []string{"keyword"}, index, serve, searchQmd}
 }
 
 func searchQmd(client *stdio.Client, question, _ string) ([]hit, error) {

@@ -20,8 +20,10 @@ const limit = 20
 type server struct {
 	name  string
 	modes []string
-	// start brings the index up to date, makes sure that it is whole, and serves it.
-	start  func(w workspace) (*stdio.Client, error)
+	// index brings the index up to date. It or serve fails unless every document is in it.
+	index func(w workspace) error
+	// serve starts the program with the settings that suit a mode.
+	serve  func(w workspace, mode string) (*stdio.Client, error)
 	search func(client *stdio.Client, question, mode string) ([]hit, error)
 }
 

@@ -12,18 +12,22 @@ import (
 const vaultName = "markdown-vault-mcp"
 
 func vaultServer(binary string, models model.Folder) server {
-	start := func(w workspace) (*stdio.Client, error) {
+	index := func(w workspace) error {
 		if err := models.FillFastembedCache(fastembedCache(w)); err != nil {
-			return nil, err
+			return err
 		}
-		if _, err := output(vaultCommand(binary, w, "index")); err != nil {
-			return nil, err
-		}
-		return startChecked(vaultCommand(binary, w, "serve"), func(client *stdio.Client) error {
-			return checkVault(client, w.documents)
-		})
+		_, err := output(vaultCommand(binary, w, "index"))
+		return err
 	}
-	return server{vaultName, []string{"keyword", "semantic", "hybrid"}, start, searchVault}
+	serve := func(w workspace, mode string) (*stdio.Client, error) {
+		command := vaultCommand(binary, w, "serve")
+		if mode == "semantic" {
+			// Its penalty on long documents harms this mode, while its hybrid mode does far worse without it.
+			command.Env = append(command.Env, "MARKDOWN_VAULT_MCP_LENGTH_DOWNWEIGHT_ALPHA=0")
+		}
+		return startChecked(command, func(client *stdio.Client) error { return checkVault(client, w.documents) })
+	}
+	return server{vaultName, []string{"keyword", "semantic", "hybrid"}, index, serve, searchVault}
 }
 
 func vaultCommand(binary string, w workspace, action string) *exec.Cmd {
