@@ -92,3 +92,10 @@ func TestWindows1252IsReadButNotEdited(t *testing.T) {
 	s.restore("menu", s.call("delete_document", args{"slug": "menu", "confirm": true}).str("version_id"))
 	l.wantOnly(content)
 }
+
+func TestClassicMacLineEndsAreReadAndKept(t *testing.T) {
+	t.Parallel()
+	l, s := serve(t, files{"old.md": "---\rtitle: Garden\r---\r## Beds\r\r- kale\r\r## Shed\r"})
+	s.update("old", args{"section": "Beds", "append": "- leek\r\n- bean"}).want(args{"title": "Garden"})
+	l.wantFile("old.md", "---\rtitle: Garden\r---\r## Beds\r\r- kale\r- leek\r- bean\r\r## Shed\r")
+}

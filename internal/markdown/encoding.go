@@ -23,20 +23,21 @@ const (
 	UTF16BE
 	Windows1252  // the guess for text that is not Unicode
 	DamagedUTF16 // UTF-16 with a lone surrogate or half a code unit
+	UTF8CR       // UTF-8 whose lines all end in a lone CR, as on the classic Mac
 )
 
 const byteOrderMark = "\uFEFF"
 
 // String names the encoding for people.
 func (e Encoding) String() string {
-	return [...]string{"UTF-8", "UTF-8 with BOM", "UTF-16LE", "UTF-16BE", "Windows-1252", "damaged UTF-16"}[e]
+	return [...]string{"UTF-8", "UTF-8 with BOM", "UTF-16LE", "UTF-16BE", "Windows-1252", "damaged UTF-16", "UTF-8 with CR line ends"}[e]
 }
 
 // Editable reports whether text decoded from e can be written back without loss.
 func (e Encoding) Editable() bool { return e != Windows1252 && e != DamagedUTF16 }
 
 // Decode returns a file's text as valid UTF-8, without its byte order mark and with its line ends
-// untouched. Binary data, UTF-32, and UTF-16 without a byte order mark are not_text.
+// untouched, unless they are all lone CRs, which read as LF. Binary data, UTF-32, and UTF-16 without a byte order mark are not_text.
 func Decode(raw []byte) (text string, enc Encoding, err error) {
 	unmarked, marked := bytes.CutPrefix(raw, []byte(byteOrderMark))
 	switch {
@@ -55,6 +56,11 @@ func Decode(raw []byte) (text string, enc Encoding, err error) {
 	if err != nil || strings.Contains(text, "\x00") {
 		return "", UTF8, fault.New(fault.NotText, "This file is binary, or in an encoding that cannot be recognised").
 			Then("If it is text, save it as UTF-8")
+	}
+	if (enc == UTF8 || enc == Windows1252) && !strings.Contains(text, "\n") && strings.Contains(text, "\r") {
+		if text = strings.ReplaceAll(text, "\r", "\n"); enc == UTF8 {
+			enc = UTF8CR
+		}
 	}
 	return text, enc, nil
 }
@@ -89,6 +95,8 @@ func (e Encoding) Encode(text string) ([]byte, error) {
 			Then("Remove it and try again")
 	case e == UTF8:
 		return []byte(text), nil
+	case e == UTF8CR:
+		return []byte(strings.ReplaceAll(text, "\n", "\r")), nil
 	case e == UTF8BOM:
 		return []byte(byteOrderMark + text), nil
 	default:

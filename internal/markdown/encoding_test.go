@@ -45,10 +45,16 @@ func TestBinaryIsNotText(t *testing.T) {
 
 func TestEncodingsRoundTrip(t *testing.T) {
 	rapid.Check(t, func(t *rapid.T) {
-		text := "x" + strings.ReplaceAll(rapid.String().Draw(t, "text"), "\x00", "")
+		text := "x\n" + strings.ReplaceAll(rapid.String().Draw(t, "text"), "\x00", "")
 		enc := rapid.SampledFrom([]Encoding{UTF8, UTF8BOM, UTF16LE, UTF16BE}).Draw(t, "encoding")
 		raw, encodeErr := enc.Encode(text)
 		got, gotEnc, err := Decode(raw)
 		same(t, "decoded", []any{got, gotEnc, encodeErr, err}, []any{text, enc, nil, nil})
 	})
+}
+
+func TestLoneCarriageReturnsReadAsLineFeeds(t *testing.T) {
+	text, enc, err := Decode([]byte("# A\r\rb"))
+	raw, encodeErr := enc.Encode(text)
+	same(t, "round trip", []any{text, string(raw), err, encodeErr}, []any{"# A\n\nb", "# A\r\rb", nil, nil})
 }
