@@ -34,7 +34,7 @@ func (e *endpoint) ServeHTTP(w http.ResponseWriter, r *http.Request) {
 	defer e.mu.Unlock()
 	var request struct{ Input []string }
 	if err := json.NewDecoder(r.Body).Decode(&request); err != nil || e.refuse != "" && strings.Contains(strings.Join(request.Input, " "), e.refuse) {
-		http.Error(w, "refused", http.StatusBadRequest)
+		http.Error(w, "refused", http.StatusForbidden)
 		return
 	}
 	var data []args

@@ -33,6 +33,8 @@ func TestMeaningFindsTheSectionWithoutItsWords(t *testing.T) {
 	}
 	wantSlugs(t, s.foundBy("fulltext", "dinner"))
 	wantSlugs(t, s.found("dinner"), "home/soup")
+	s.call("search", args{"query": "dinner"}).wantWarning("meaning alone")
+	wantSlugs(t, s.foundBy("semantic", `"0917"`), "ops")
 	s.call("search", args{"query": "OPS-0917"}).want(args{"results.0.section": "On call"})
 	s.call("search", args{"query": "dinner insect insect", "limit": 1, "offset": 1}).want(args{"total": 2, "results.0.slug": "home/soup"})
 	contains(t, asJSON(t, s.status().get("search_modes")), "semantic", "hybrid")
@@ -110,6 +112,13 @@ func TestAnotherModelRebuildsTheVectors(t *testing.T) {
 	s.stop()
 
 	l.env = append(l.env, "MDBOT_MODEL=another")
+	e.set(" ", 2)
+	contains(t, string(l.run("search", "--mode", "hybrid", "leeks")), "home/soup")
+	working := *l
+	working.env = l.env[:len(l.env)-1]
+	contains(t, string(working.run("index")), "Documents embedded: 3") // a model that fails has replaced nothing
+
+	e.set("", 2)
 	wantSlugs(t, l.serve().foundBy("semantic", "dinner"), "home/soup")
 	equal(t, "the chunks", e.take(), chunks)
 }
@@ -118,7 +127,7 @@ func TestFullTextOutlivesTheEndpointAndTheVectors(t *testing.T) {
 	t.Parallel()
 	l, s, e := serveEmbedded(t)
 	e.set("query", 0)
-	contains(t, s.fail("unavailable", "search", args{"query": "leeks", "mode": "semantic"}), "400", "refused")
+	contains(t, s.fail("unavailable", "search", args{"query": "leeks", "mode": "semantic"}), "403", "refused")
 	s.call("search", args{"query": "leeks"}).want(args{"mode": "fulltext", "results.0.slug": "home/soup"}).wantWarning("full text alone")
 	s.stop()
 

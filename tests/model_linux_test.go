@@ -2,6 +2,7 @@ package tests
 
 import (
 	"fmt"
+	"net/http/httptest"
 	"os"
 	"path/filepath"
 	"strconv"
@@ -59,6 +60,13 @@ func TestTheRealModelPlacedByHandFindsRollbacks(t *testing.T) {
 	s.awaitEmbedded()
 	s.call("search", args{"query": "how do we undo a bad deploy"}).want(args{"mode": "hybrid", "results.0.section": "Rollbacks"})
 	wantSlugs(t, s.foundBy("semantic", "what shall I cook tonight"), "home/soup")
+
+	s.call("search", args{"query": "🦉"}).want(args{"total": 0}).wantWarning("does not know")
+	s.call("create_document", args{"title": "Cars", "markdown": "Models KX-4470, KX-4472 and KX-4481."})
+	s.call("create_document", args{"title": "Zoo", "markdown": "The otters were fed at noon, and the keeper filed KX-4471 about the pool."})
+	equal(t, "the first for an identifier", s.foundBy("hybrid", "KX-4471")[0], "zoo")
+	l.env = []string{"HF_ENDPOINT=" + closedEndpoint()}
+	contains(t, string(l.run("model", "install")), "Keeping the model")
 
 	child, err := strconv.Atoi(s.children()[0])
 	must(t, err)
@@ -121,4 +129,11 @@ func TestADamagedModelOrRuntimeIsUnavailableUntilMended(t *testing.T) {
 			wantSlugs(t, s.foundBy("semantic", "what shall I cook tonight"), "home/soup")
 		})
 	}
+}
+
+// closedEndpoint is the address of a server of our own that has stopped.
+func closedEndpoint() string {
+	server := httptest.NewServer(nil)
+	server.Close()
+	return server.URL
 }

@@ -48,6 +48,9 @@ func printStatus(out io.Writer, status suite.Status) {
 	if embedding := status.Embedding; embedding.Model != "" {
 		fmt.Fprintf(out, "Documents embedded: %d, with %s\n", embedding.EmbeddedDocuments, embedding.Model)
 	}
+	if problem := status.Embedding.Problem; problem != "" {
+		fmt.Fprintln(out, "No search by meaning:", problem)
+	}
 	for _, file := range status.Skipped {
 		fmt.Fprintf(out, "Skipped %s: %s\n", file.Path, file.Reason)
 	}

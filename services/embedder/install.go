@@ -1,6 +1,7 @@
 package embedder
 
 import (
+	"cmp"
 	"context"
 	"os"
 	"path/filepath"
@@ -25,6 +26,10 @@ func Install(ctx context.Context, config Config, report Reporter) error {
 			return err
 		}
 	}
+	return try(ctx, config)
+}
+
+func try(ctx context.Context, config Config) error {
 	service := New(config)
 	defer service.Close()
 	_, err := service.Embed(ctx, &mdbotv1.EmbedRequest{Texts: []string{"Does it work?"}, Purpose: mdbotv1.Purpose_PURPOSE_QUERY})
@@ -37,11 +42,17 @@ func installFiles(ctx context.Context, config Config, report Reporter) error {
 		return fault.New(fault.Unavailable, "%s cannot be written (%v)", config.ModelsDir, err).Then("Set MDBOT_MODEL_DIR to a folder that can")
 	}
 	defer release()
-	if name := config.modelName(); !modelfiles.IsPath(name) {
-		if err := install.Model(ctx, install.HubFromEnvironment(), name, config.ModelsDir, report); err != nil {
-			return err
-		}
+	runtimeErr := installRuntime(ctx, config, report)
+	name := config.modelName()
+	if found, err := modelfiles.Find(config.ModelsDir, name); err == nil && found.PlacedByHand() && (runtimeErr != nil || try(ctx, config) == nil) {
+		report.Say("Keeping the model that is in " + found.Dir)
+	} else if !modelfiles.IsPath(name) {
+		return cmp.Or(install.Model(ctx, install.HubFromEnvironment(), name, config.ModelsDir, report), runtimeErr)
 	}
+	return runtimeErr
+}
+
+func installRuntime(ctx context.Context, config Config, report Reporter) error {
 	runtime, err := modelfiles.FindRuntime(config.ModelsDir, config.Runtime)
 	if err == nil {
 		trial, stop := context.WithCancel(ctx)

@@ -90,3 +90,28 @@ func TestABadEndpointIsUnavailableAndKeepsTheKeySecret(t *testing.T) {
 		service.Close()
 	}
 }
+
+func TestAPassageThatIsRefusedIsEmbeddedInPart(t *testing.T) {
+	service := withEndpoint(t, func(w http.ResponseWriter, r *http.Request) {
+		var body struct{ Input []string }
+		_ = json.NewDecoder(r.Body).Decode(&body)
+		var data []map[string]any
+		for _, text := range body.Input {
+			if len(text) > 100 {
+				http.Error(w, "too long", http.StatusBadRequest)
+				return
+			}
+			data = append(data, map[string]any{"embedding": []int{strings.Count(text, "x"), strings.Count(text, "y")}})
+		}
+		_ = json.NewEncoder(w).Encode(map[string]any{"data": data})
+	})
+	reply, err := service.Embed(t.Context(), &mdbotv1.EmbedRequest{Texts: []string{"x", strings.Repeat("y", 500), "x"}})
+	must(t, err)
+	var got []float32
+	for _, vector := range reply.GetVectors() {
+		got = append(got, vector.GetValues()...)
+	}
+	if !slices.Equal(got, []float32{1, 0, 0, 1, 1, 0}) {
+		t.Errorf("got %v", got)
+	}
+}

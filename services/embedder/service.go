@@ -44,7 +44,7 @@ func (c Config) modelName() string { return cmp.Or(c.Model, modelfiles.DefaultMo
 // backend is a model, here or elsewhere. Its identity differs whenever its vectors would.
 type backend interface {
 	Describe() (identity string, maxTokens int, err error)
-	TokenStarts(texts []string) ([][]uint32, error)
+	Tokenize(texts []string) ([]*mdbotv1.Tokens, error)
 	Embed(ctx context.Context, texts []string, priority worker.Priority) (vectors [][]float32, identity string, err error)
 	Close()
 }
@@ -100,12 +100,8 @@ func (s *Service) Tokenize(_ context.Context, req *mdbotv1.TokenizeRequest) (*md
 	if s.unusable != nil {
 		return nil, s.unusable
 	}
-	texts, err := s.backend.TokenStarts(req.GetTexts())
-	reply := &mdbotv1.TokenizeResponse{}
-	for _, starts := range texts {
-		reply.Texts = append(reply.Texts, &mdbotv1.Tokens{Starts: starts})
-	}
-	return reply, err
+	texts, err := s.backend.Tokenize(req.GetTexts())
+	return &mdbotv1.TokenizeResponse{Texts: texts}, err
 }
 
 // Embed implements mdbotv1.EmbedderServiceServer.

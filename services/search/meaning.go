@@ -4,6 +4,7 @@ import (
 	"context"
 	"errors"
 	"fmt"
+	"os"
 	"sync"
 
 	"github.com/mdbot/mdbot/internal/fault"
@@ -30,9 +31,10 @@ type meaning struct {
 func (s *Service) prepareMeaning(ctx, waiting context.Context, mode mdbotv1.SearchMode, text string) (_ *meaning, warning string, err error) {
 	isDefault := mode == mdbotv1.SearchMode_SEARCH_MODE_UNSPECIFIED
 	model, err := s.vectors.Model(ctx)
-	if err != nil && isDefault {
-		return nil, "", nil // most libraries have no model, and mdbot://status tells of a damaged one
-	} else if err != nil {
+	if err != nil {
+		if _, statErr := os.Stat(s.vectorsPath); statErr != nil && isDefault {
+			return nil, "", nil // most libraries have never had a model
+		}
 		return nil, "", err
 	}
 	m := &meaning{model: model}
@@ -41,14 +43,59 @@ func (s *Service) prepareMeaning(ctx, waiting context.Context, mode mdbotv1.Sear
 	}
 	if isDefault && !m.state.Complete {
 		s.embedInBackground()
-		return nil, "These results are from full text alone until the library is embedded; `mdbot index --embed` does that now.", nil
+		return nil, "These results are from full text alone until the library is embedded; `mdbot index --embed` does that now." + s.stoppage(), nil
 	}
 	if text == "" {
 		return nil, "", nil // operators alone have no meaning to look for
 	}
-	m.vector = sync.OnceValues(func() ([]float32, error) { return s.embedQuery(ctx, model, text) })
-	go func() { _, _ = m.vector() }()
+	if legible, err := s.isLegible(ctx, text); err != nil || !legible {
+		return nil, "The model does not know the script or the signs of this query, so these results are from full text alone.", err
+	}
+	var impatience <-chan struct{}
+	if isDefault {
+		impatience = waiting.Done()
+	}
+	m.vector = s.startEmbedding(ctx, model, text, impatience)
 	return m, "", s.awaitVectors(ctx, waiting, m)
+}
+
+// isLegible is false for a query of mostly unknown tokens, which would match whatever else has many.
+func (s *Service) isLegible(ctx context.Context, text string) (bool, error) {
+	reply, err := s.embedder.Tokenize(ctx, &mdbotv1.TokenizeRequest{Texts: []string{text}})
+	if err != nil {
+		return false, err
+	}
+	tokens := reply.GetTexts()[0]
+	return 2*int(tokens.GetUnknown()) < len(tokens.GetStarts()), nil
+}
+
+// errModelSlow ends the wait of a search that did not ask for meaning.
+var errModelSlow = fault.New(fault.Unavailable, "The model did not answer in time").Then("Search again, or pass the mode hybrid to wait for it")
+
+// startEmbedding returns a function that waits for the query's vector, or until impatience closes.
+func (s *Service) startEmbedding(ctx context.Context, model follow.Model, text string, impatience <-chan struct{}) func() ([]float32, error) {
+	embed, done := sync.OnceValues(func() ([]float32, error) { return s.embedQuery(ctx, model, text) }), make(chan struct{})
+	go func() { _, _ = embed(); close(done) }()
+	return func() ([]float32, error) {
+		select {
+		case <-done:
+		case <-impatience:
+		}
+		select {
+		case <-done:
+			return embed()
+		default:
+			return nil, errModelSlow
+		}
+	}
+}
+
+// stoppage is a sentence to add to a warning, if embedding has failed.
+func (s *Service) stoppage() string {
+	if problem := s.vectors.Problem(); problem != nil {
+		return " " + describe("Embedding has stopped", problem)
+	}
+	return ""
 }
 
 // vectorState is empty if the index is another model's.
@@ -73,13 +120,13 @@ func (s *Service) embedQuery(ctx context.Context, model follow.Model, text strin
 		return nil, err
 	}
 	if follow.KeyOf(reply.GetModelId()) != model.Key {
-		return nil, errModelChanged()
+		return nil, errNoVectors()
 	}
 	return reply.GetVectors()[0].GetValues(), nil
 }
 
-func errModelChanged() error {
-	return fault.New(fault.Unavailable, "The model has changed, so the library must be embedded again").
+func errNoVectors() error {
+	return fault.New(fault.Unavailable, "The vectors were lost, or are another model's, so the library must be embedded again").
 		Then("Search again shortly, or run `mdbot index --embed`")
 }
 
@@ -93,8 +140,12 @@ func backlog(state index.VectorState, head index.Cursor) int64 {
 
 func (s *Service) awaitVectors(ctx, waiting context.Context, m *meaning) error {
 	head, err := s.awaitIndex(waiting)
-	if err != nil || backlog(m.state, head) == 0 && m.state.Complete {
-		return nil // the search itself reports a text index that lags
+	if err != nil {
+		m.lag = "Search by meaning waits for the full-text index, so it may lack the latest changes."
+		return nil
+	}
+	if backlog(m.state, head) == 0 && m.state.Complete {
+		return nil
 	}
 	if backlog(m.state, head) <= hopelessBacklog {
 		_ = s.vectors.CatchUp(waiting, false) // what matters is how far it got
@@ -106,9 +157,7 @@ func (s *Service) awaitVectors(ctx, waiting context.Context, m *meaning) error {
 	}
 	m.lag = fmt.Sprintf("Search by meaning covers %d documents so far, with %d changes still to embed; `mdbot index --embed` does that now.",
 		m.state.Documents, backlog(m.state, head))
-	if problem := s.vectors.Problem(); problem != nil {
-		m.lag += " " + describe("Embedding has stopped", problem)
-	}
+	m.lag += s.stoppage()
 	return nil
 }
 
@@ -130,7 +179,8 @@ func (s *Service) nearest(ctx context.Context, m *meaning, r index.Reader, among
 		s.vectors.StartOver()
 	}
 	if errors.Is(err, index.ErrOtherLength) || errors.Is(err, index.ErrOtherModel) {
-		err = errModelChanged()
+		s.embedInBackground()
+		err = errNoVectors()
 	}
 	if err != nil {
 		// Its text alone goes on, lest the text index take the other file's damage for its own.

@@ -16,8 +16,8 @@ import (
 type ranking struct {
 	rank.Result
 	mode mdbotv1.SearchMode
-	// lags is set if the vectors were behind the library.
-	lags    bool
+	// partial is set if asking again soon may find more.
+	partial bool
 	matcher *excerpt.Matcher
 	// words finds the query's own words, whether or not any document has them.
 	words *excerpt.Matcher
@@ -58,16 +58,20 @@ func (s *Service) rankerFor(ctx, waiting context.Context, request *mdbotv1.Searc
 			Nearest: func(among []index.ID) ([]index.Neighbour, error) { return s.nearest(ctx, m, r, among, rank.Depth) },
 		})
 		if _, isMeaning := errors.AsType[meaningError](err); isMeaning && !alone {
-			return byWords(ctx, r, describe(fallback, err))
+			ranked, wordsErr := byWords(ctx, r, describe(fallback, err))
+			ranked.partial = errors.Is(err, errModelSlow)
+			return ranked, wordsErr
 		}
 		ranked := &ranking{
-			Result: result, mode: mdbotv1.SearchMode_SEARCH_MODE_HYBRID, lags: m.lag != "",
+			Result: result, mode: mdbotv1.SearchMode_SEARCH_MODE_HYBRID,
+			// By default nobody asked for meaning, and the words do cover every write.
+			partial: m.lag != "" && mode != mdbotv1.SearchMode_SEARCH_MODE_UNSPECIFIED,
 			matcher: excerpt.NewMatcher(result.Terms), words: excerpt.NewWordMatcher(text),
 		}
 		if alone {
 			ranked.mode = mode
 		}
-		if ranked.lags {
+		if m.lag != "" {
 			ranked.Warnings = append(ranked.Warnings, m.lag)
 		}
 		return ranked, err
@@ -100,9 +104,7 @@ func rankedSearcher(request *mdbotv1.SearchRequest, rankDocuments ranker) search
 		}
 		results, err := describePage(ctx, r, request, ranked.Hits, ranked.locate)
 		return &mdbotv1.SearchResponse{
-			Mode: ranked.mode, Results: results, Total: int32(ranked.Total), Warnings: ranked.Warnings,
-			// By default nobody asked for meaning, and the words do cover every write.
-			Partial: ranked.lags && request.GetMode() != mdbotv1.SearchMode_SEARCH_MODE_UNSPECIFIED,
+			Mode: ranked.mode, Results: results, Total: int32(ranked.Total), Warnings: ranked.Warnings, Partial: ranked.partial,
 		}, err
 	}
 }

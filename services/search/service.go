@@ -37,6 +37,7 @@ type Service struct {
 
 	embedder    mdbotv1.EmbedderServiceClient
 	vectorIndex index.VectorIndex
+	vectorsPath string
 	vectors     *follow.Vectors
 	// resident is set once Run is called.
 	resident atomic.Bool
@@ -51,7 +52,8 @@ type Service struct {
 // New touches no file.
 func New(config Config) *Service {
 	textIndex := fts5.New(filepath.Join(config.StateDir, "search.db"))
-	vectorIndex := flat.New(filepath.Join(config.StateDir, "vectors.db"))
+	vectorsPath := filepath.Join(config.StateDir, "vectors.db")
+	vectorIndex := flat.New(vectorsPath)
 	subscription, unsubscribe := context.WithCancel(context.Background())
 	return &Service{
 		library:     config.Library,
@@ -59,6 +61,7 @@ func New(config Config) *Service {
 		follower:    follow.New(config.Library, textIndex, filepath.Join(config.StateDir, "locks", "search-follower")),
 		embedder:    config.Embedder,
 		vectorIndex: vectorIndex,
+		vectorsPath: vectorsPath,
 		vectors:     follow.NewVectors(config.Library, config.Embedder, vectorIndex, filepath.Join(config.StateDir, "locks", "vector-follower")),
 		wakeups:     config.Wakeups.Subscribe(subscription),
 		unsubscribe: unsubscribe,

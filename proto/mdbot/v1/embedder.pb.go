@@ -263,7 +263,9 @@ func (x *TokenizeResponse) GetTexts() []*Tokens {
 type Tokens struct {
 	state protoimpl.MessageState `protogen:"open.v1"`
 	// For each token, the byte offset of the word that it is part of. A cut there changes no token.
-	Starts        []uint32 `protobuf:"varint,1,rep,packed,name=starts,proto3" json:"starts,omitempty"`
+	Starts []uint32 `protobuf:"varint,1,rep,packed,name=starts,proto3" json:"starts,omitempty"`
+	// How many of them stand for text that the model does not know, such as emoji or another script.
+	Unknown       int32 `protobuf:"varint,2,opt,name=unknown,proto3" json:"unknown,omitempty"`
 	unknownFields protoimpl.UnknownFields
 	sizeCache     protoimpl.SizeCache
 }
@@ -303,6 +305,13 @@ func (x *Tokens) GetStarts() []uint32 {
 		return x.Starts
 	}
 	return nil
+}
+
+func (x *Tokens) GetUnknown() int32 {
+	if x != nil {
+		return x.Unknown
+	}
+	return 0
 }
 
 type EmbedRequest struct {
@@ -469,9 +478,10 @@ const file_mdbot_v1_embedder_proto_rawDesc = "" +
 	"\x0fTokenizeRequest\x12\x14\n" +
 	"\x05texts\x18\x01 \x03(\tR\x05texts\":\n" +
 	"\x10TokenizeResponse\x12&\n" +
-	"\x05texts\x18\x01 \x03(\v2\x10.mdbot.v1.TokensR\x05texts\" \n" +
+	"\x05texts\x18\x01 \x03(\v2\x10.mdbot.v1.TokensR\x05texts\":\n" +
 	"\x06Tokens\x12\x16\n" +
-	"\x06starts\x18\x01 \x03(\rR\x06starts\"Q\n" +
+	"\x06starts\x18\x01 \x03(\rR\x06starts\x12\x18\n" +
+	"\aunknown\x18\x02 \x01(\x05R\aunknown\"Q\n" +
 	"\fEmbedRequest\x12\x14\n" +
 	"\x05texts\x18\x01 \x03(\tR\x05texts\x12+\n" +
 	"\apurpose\x18\x02 \x01(\x0e2\x11.mdbot.v1.PurposeR\apurpose\"V\n" +

@@ -12,6 +12,7 @@ import (
 	"time"
 
 	"github.com/mdbot/mdbot/internal/fault"
+	mdbotv1 "github.com/mdbot/mdbot/proto/mdbot/v1"
 	"github.com/mdbot/mdbot/services/embedder/internal/modelfiles"
 	"github.com/mdbot/mdbot/services/embedder/internal/onnx"
 	"github.com/mdbot/mdbot/services/embedder/internal/wordpiece"
@@ -210,19 +211,22 @@ func Start(ctx context.Context, runtime, weights string) (*worker.Process, error
 	return process, nil
 }
 
-// TokenStarts returns where each token's word starts, for each text.
-func (e *Embedder) TokenStarts(texts []string) (starts [][]uint32, err error) {
+// Tokenize returns the tokens of each text.
+func (e *Embedder) Tokenize(texts []string) (all []*mdbotv1.Tokens, err error) {
 	err = e.use(func(_ *model, _ *loaded, tokenizer *wordpiece.Tokenizer) error {
-		starts = make([][]uint32, len(texts))
-		for i, text := range texts {
-			tokenizer.Tokenize(text, func(_ int32, start int) bool {
-				starts[i] = append(starts[i], uint32(start))
+		for _, text := range texts {
+			tokens := &mdbotv1.Tokens{}
+			tokenizer.Tokenize(text, func(id int32, start int) bool {
+				if tokens.Starts = append(tokens.Starts, uint32(start)); id == tokenizer.Unknown {
+					tokens.Unknown++
+				}
 				return true
 			})
+			all = append(all, tokens)
 		}
 		return nil
 	})
-	return starts, err
+	return all, err
 }
 
 // Embed returns the vectors, and the identity of the model that made them.

@@ -38,6 +38,9 @@ type Model struct{ Dir, Weights, Tokenizer string }
 // Path is where one of the model's files lies.
 func (m Model) Path(file string) string { return filepath.Join(m.Dir, filepath.FromSlash(file)) }
 
+// PlacedByHand reports whether the files came from elsewhere than the installer.
+func (m Model) PlacedByHand() bool { return !isFile(m.Path(ChecksumsFile)) }
+
 // IsPath reports whether a model's name is a place on disk, and not a name on the hub.
 func IsPath(name string) bool { return filepath.IsAbs(name) }
 
@@ -126,5 +129,5 @@ func SHA256(file string) (string, error) {
 // Damaged is the error for a file that is there and does not work.
 func Damaged(file string, why any) error {
 	return fault.New(fault.Unavailable, "%s is damaged or unfit (%.300v)", file, why).
-		Then("Run `mdbot model install` to replace it; full-text search works meanwhile")
+		Then("Run `mdbot model install` to fetch it anew, or replace it if a setting names it; full-text search works meanwhile")
 }

@@ -18,6 +18,7 @@ import (
 	"unicode/utf8"
 
 	"github.com/mdbot/mdbot/internal/fault"
+	mdbotv1 "github.com/mdbot/mdbot/proto/mdbot/v1"
 	"github.com/mdbot/mdbot/services/embedder/internal/worker"
 )
 
@@ -26,6 +27,7 @@ const (
 	window = 256
 	// The smallest limit among the usual servers.
 	textsPerRequest = 32
+	shortestText    = 8
 	maxReplyBytes   = 64 << 20
 
 	queryTimeout   = 15 * time.Second
@@ -71,12 +73,13 @@ func (e *Embedder) Describe() (identity string, maxTokens int, err error) {
 	return e.identity(), window, nil
 }
 
-// TokenStarts overestimates, since the endpoint's tokenizer is unknown: a token for every four letters
+// Tokenize overestimates, since the endpoint's tokenizer is unknown: a token for every four letters
 // of a word, for every two that are not ASCII, and for every other character.
-func (e *Embedder) TokenStarts(texts []string) ([][]uint32, error) {
+func (e *Embedder) Tokenize(texts []string) ([]*mdbotv1.Tokens, error) {
 	const tokenWeight = 4
-	starts := make([][]uint32, len(texts))
-	for i, text := range texts {
+	var all []*mdbotv1.Tokens
+	for _, text := range texts {
+		tokens := &mdbotv1.Tokens{}
 		room := 0
 		for at, r := range text {
 			weight := tokenWeight
@@ -90,33 +93,25 @@ func (e *Embedder) TokenStarts(texts []string) ([][]uint32, error) {
 				weight = 2
 			}
 			if weight > room {
-				starts[i], room = append(starts[i], uint32(at)), tokenWeight
+				tokens.Starts, room = append(tokens.Starts, uint32(at)), tokenWeight
 			}
 			room -= weight
 		}
+		all = append(all, tokens)
 	}
-	return starts, nil
+	return all, nil
 }
 
 // Embed retries passages when the endpoint is busy. A query has somebody waiting, so it gets one try.
 func (e *Embedder) Embed(ctx context.Context, texts []string, priority worker.Priority) (vectors [][]float32, identity string, err error) {
-	timeout, tries := passageTimeout, attempts
+	embed := e.embedPassages
 	if priority == worker.Query {
-		timeout, tries = queryTimeout, 1
+		embed = func(ctx context.Context, texts []string) ([][]float32, error) {
+			return e.post(ctx, texts, queryTimeout)
+		}
 	}
 	for batch := range slices.Chunk(texts, textsPerRequest) {
-		got, err := e.post(ctx, batch, timeout)
-		for try := 1; try < tries; try++ {
-			busy, isBusy := errors.AsType[busyError](err)
-			if !isBusy {
-				break
-			}
-			select {
-			case <-time.After(min(max(busy.pause, time.Second<<try/8), longestPause)):
-				got, err = e.post(ctx, batch, timeout)
-			case <-ctx.Done():
-			}
-		}
+		got, err := embed(ctx, batch)
 		if ctx.Err() != nil {
 			return nil, "", ctx.Err()
 		} else if err != nil {
@@ -126,6 +121,42 @@ func (e *Embedder) Embed(ctx context.Context, texts []string, priority worker.Pr
 	}
 	return vectors, e.identity(), nil
 }
+
+// embedPassages does not let one text that the endpoint refuses, most likely for its length, hold up a
+// library. It finds that text by halving the batch, and then embeds less of it.
+func (e *Embedder) embedPassages(ctx context.Context, texts []string) ([][]float32, error) {
+	vectors, err := e.postPatiently(ctx, texts)
+	if _, refused := errors.AsType[refusedError](err); !refused || len(texts) == 1 && len(texts[0]) < shortestText {
+		return vectors, err
+	}
+	if len(texts) == 1 {
+		return e.embedPassages(ctx, []string{strings.ToValidUTF8(texts[0][:len(texts[0])/2], "")})
+	}
+	first, err := e.embedPassages(ctx, texts[:len(texts)/2])
+	if err != nil {
+		return nil, err
+	}
+	second, err := e.embedPassages(ctx, texts[len(texts)/2:])
+	return append(first, second...), err
+}
+
+func (e *Embedder) postPatiently(ctx context.Context, texts []string) ([][]float32, error) {
+	for try := 1; ; try++ {
+		vectors, err := e.post(ctx, texts, passageTimeout)
+		busy, isBusy := errors.AsType[busyError](err)
+		if !isBusy || try == attempts {
+			return vectors, err
+		}
+		select {
+		case <-time.After(min(max(busy.pause, time.Second<<try/8), longestPause)):
+		case <-ctx.Done():
+			return nil, ctx.Err()
+		}
+	}
+}
+
+// refusedError is an answer that blames the texts.
+type refusedError struct{ error }
 
 // busyError is an answer that may be different after a pause.
 type busyError struct {
@@ -169,6 +200,9 @@ func (e *Embedder) post(ctx context.Context, texts []string, timeout time.Durati
 	if response.StatusCode == http.StatusTooManyRequests || response.StatusCode >= 500 {
 		seconds, _ := strconv.Atoi(response.Header.Get("Retry-After"))
 		return nil, busyError{err, time.Duration(seconds) * time.Second}
+	}
+	if slices.Contains([]int{http.StatusBadRequest, http.StatusRequestEntityTooLarge, http.StatusUnprocessableEntity}, response.StatusCode) {
+		return nil, refusedError{err}
 	}
 	return nil, err
 }

@@ -57,7 +57,7 @@ func (t *Tokenizer) finish(unknown string) error {
 	for token := range t.vocabulary {
 		t.longest = max(t.longest, len(token))
 	}
-	for target, spellings := range map[*int32][]string{&t.First: {"[CLS]", "<s>"}, &t.Last: {"[SEP]", "</s>"}, &t.unknown: {unknown}} {
+	for target, spellings := range map[*int32][]string{&t.First: {"[CLS]", "<s>"}, &t.Last: {"[SEP]", "</s>"}, &t.Unknown: {unknown}} {
 		found := false
 		for _, spelling := range spellings {
 			if id, known := t.vocabulary[spelling]; known && !found {

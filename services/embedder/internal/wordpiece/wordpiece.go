@@ -19,10 +19,11 @@ const (
 type Tokenizer struct {
 	// First and Last open and close a model's input.
 	First, Last int32
+	// Unknown stands for a word that the vocabulary cannot spell.
+	Unknown int32
 
 	vocabulary   map[string]int32
 	special      []string
-	unknown      int32
 	longest      int
 	lowercase    bool
 	stripAccents bool
@@ -105,14 +106,14 @@ func (t *Tokenizer) specialAt(text string) string {
 // split takes the longest known piece each time. A word with a part that has none is unknown as a whole.
 func (t *Tokenizer) split(word []byte, ids []int32, piece []byte) ([]int32, []byte) {
 	if len(word) > maxWordRunes && utf8.RuneCount(word) > maxWordRunes {
-		return append(ids, t.unknown), piece
+		return append(ids, t.Unknown), piece
 	}
 	for prefix := ""; len(word) > 0; prefix = continuation {
 		piece = append(append(piece[:0], prefix...), word[:min(len(word), t.longest)]...)
 		id, known := t.vocabulary[string(piece)]
 		for !known {
 			if piece = piece[:len(piece)-1]; len(piece) == len(prefix) {
-				return append(ids[:0], t.unknown), piece
+				return append(ids[:0], t.Unknown), piece
 			}
 			id, known = t.vocabulary[string(piece)]
 		}

@@ -19,6 +19,9 @@ const Version = "1"
 // The path of headings may take this share of the window.
 const pathShare = 4
 
+// A heading is repeated in the path of each section below it, up to this length.
+const maxRepeatedBytes = 300
+
 // Chunk is one text to embed, and where it comes from.
 type Chunk struct {
 	index.Chunk
@@ -82,7 +85,7 @@ func partsOf(source Source) []part {
 		end := max(ownEnd(i+1), heading.BodyStart)
 		body := source.Text[heading.BodyStart:end]
 		// A heading with nothing but subsections is in their paths.
-		if strings.TrimSpace(body) != "" || i+1 == len(headings) || headings[i+1].Parent != i {
+		if strings.TrimSpace(body) != "" || i+1 == len(headings) || headings[i+1].Parent != i || len(heading.Title) > maxRepeatedBytes {
 			parts = append(parts, part{path: pathOf(source.Title, headings, i), body: plain(body), span: index.Span{Start: heading.Start, End: end}})
 		}
 	}
@@ -96,6 +99,9 @@ func pathOf(title string, headings []markdown.Heading, last int) string {
 	var names []string
 	for i := last; i >= 0; i = headings[i].Parent {
 		if name := headings[i].Title; name != "" && !strings.EqualFold(name, title) {
+			if i != last && len(name) > maxRepeatedBytes {
+				name = strings.ToValidUTF8(name[:maxRepeatedBytes], "")
+			}
 			names = append(names, name)
 		}
 	}

@@ -15,7 +15,8 @@ const (
 	// No passage takes more than this part of the budget, if there are others to take the rest.
 	fairShare = 3
 	// A passage cut shorter than this says too little to be worth its source line.
-	leastTokens = 25
+	leastTokens  = 25
+	maxNameBytes = 80
 )
 
 // Passage is a place in a document that is worth quoting.
@@ -29,6 +30,9 @@ type Passage struct {
 	MaxTokens int
 	// Line is where the quotation starts. Compose sets it.
 	Line int
+
+	// twins are other documents that say much the same.
+	twins []string
 }
 
 // At returns the passage for a place in its document. A heading with little below it brings what follows.
@@ -55,6 +59,9 @@ func Compose(passages []Passage, budget int) (markdown string, quoted []Passage)
 	var out strings.Builder
 	left := float64(budget)
 	for _, p := range passages {
+		if tokens(p.source(0)) > left/fairShare {
+			p.twins = nil // the text matters more
+		}
 		// The line is not known before the cut, so the longest possible is charged.
 		room := min(float64(cmp.Or(p.MaxTokens, share)), left-tokens(p.source(len(p.Text)+1))) - frameTokens
 		whole := p.Text[p.Place.Around.Start:p.Place.Around.End]
@@ -71,12 +78,22 @@ func Compose(passages []Passage, budget int) (markdown string, quoted []Passage)
 }
 
 func (p Passage) source(line int) string {
-	name, address := p.Title, p.Slug
+	name, address, twins := clip(p.Title), p.Slug, ""
 	if p.Place.Section != "" && p.Place.Section != p.Title {
-		name += " > " + p.Place.Section
+		name += " > " + clip(p.Place.Section)
 	}
-	if p.Place.Anchor != "" {
+	if p.Place.Anchor != "" && len(p.Place.Anchor) <= maxNameBytes {
 		address += "#" + p.Place.Anchor
 	}
-	return fmt.Sprintf("## %s\nSource: `%s`, line %d\n\n", name, address, line)
+	if len(p.twins) > 0 {
+		twins = "; much the same in `" + strings.Join(p.twins, "`, `") + "`"
+	}
+	return fmt.Sprintf("## %s\nSource: `%s`, line %d%s\n\n", name, address, line, twins)
+}
+
+func clip(name string) string {
+	if len(name) <= maxNameBytes {
+		return name
+	}
+	return strings.ToValidUTF8(name[:maxNameBytes], "") + "…"
 }

@@ -68,11 +68,11 @@ func quote(document string, span index.Span, offset int, room float64) (text str
 	}
 	kept := strings.TrimLeft(section[from:to], "\n")
 	from, text = to-len(kept), strings.TrimRightFunc(kept, unicode.IsSpace)
-	if isInFence(section[:from]) {
-		text = "```\n" + text
+	if fence := openFence(section[:from]); fence != "" {
+		text = fence + "\n" + text
 	}
-	if isInFence(section[:to]) {
-		text += "\n```"
+	if fence := openFence(text); fence != "" {
+		text += "\n" + fence
 	}
 	if strings.TrimSpace(section[:from]) != "" {
 		text = "…\n" + text
@@ -104,12 +104,23 @@ func lastBreak(text string) int {
 	return len(text)
 }
 
-// isInFence reports whether a text ends inside fenced code, which would swallow the passages after it.
-func isInFence(text string) (inside bool) {
+// Longer fences are cut to this, which frameTokens allows for.
+const longestFence = 5
+
+// openFence is the fence of the code in which a text ends, or "". Left open, it would swallow the
+// passages after it.
+func openFence(text string) (open string) {
 	for line := range strings.Lines(text) {
-		if line = strings.TrimSpace(line); strings.HasPrefix(line, "```") && !strings.Contains(strings.TrimLeft(line, "`"), "`") {
-			inside = !inside
+		if line = strings.TrimSpace(line); !strings.HasPrefix(line, "```") && !strings.HasPrefix(line, "~~~") {
+			continue
+		}
+		info := strings.TrimLeft(line, line[:1])
+		switch fence := line[:min(len(line)-len(info), longestFence)]; {
+		case open == "" && !strings.Contains(info, "`"):
+			open = fence
+		case open != "" && info == "" && strings.HasPrefix(fence, open):
+			open = ""
 		}
 	}
-	return inside
+	return open
 }

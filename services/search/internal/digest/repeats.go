@@ -7,8 +7,11 @@ import (
 )
 
 const (
-	// A passage repeats another if that has this share of its runs of three words.
+	// A passage repeats one under the same title if that has this share of its runs of three words.
+	// Under another title, the one word that differs may be the answer, so it must have them all.
 	repeatShare = 0.8
+	// This many of the documents that repeat a passage are named with it.
+	maxTwins = 3
 	// Passages are compared by this much of the text around their places.
 	comparedBytes = 4096
 )
@@ -21,8 +24,16 @@ func withoutRepeats(passages []Passage) (kept []Passage) {
 		around := p.Place.Around
 		start := max(around.Start, min(p.Place.Offset, around.End)-comparedBytes/2)
 		runs := runsOf(seed, p.Text[start:min(around.End, start+comparedBytes)])
-		if !slices.ContainsFunc(seen, func(earlier map[uint64]bool) bool { return covers(earlier, runs) }) {
+		first := 0
+		for ; first < len(kept); first++ {
+			if share := sharedBy(seen[first], runs); share == 1 || share >= repeatShare && kept[first].Title == p.Title {
+				break
+			}
+		}
+		if first == len(kept) {
 			kept, seen = append(kept, p), append(seen, runs)
+		} else if twins := kept[first].twins; len(twins) < maxTwins && p.Slug != kept[first].Slug && !slices.Contains(twins, p.Slug) {
+			kept[first].twins = append(twins, p.Slug)
 		}
 	}
 	return kept
@@ -37,12 +48,12 @@ func runsOf(seed maphash.Seed, text string) map[uint64]bool {
 	return runs
 }
 
-func covers(earlier, runs map[uint64]bool) bool {
+func sharedBy(earlier, runs map[uint64]bool) float64 {
 	shared := 0
 	for run := range runs {
 		if earlier[run] {
 			shared++
 		}
 	}
-	return float64(shared) >= repeatShare*float64(len(runs))
+	return float64(shared) / float64(len(runs))
 }

@@ -4,6 +4,7 @@ import (
 	"cmp"
 	"context"
 	"encoding/json"
+	"log/slog"
 	"maps"
 	"slices"
 	"strings"
@@ -32,7 +33,7 @@ func (v *Vectors) embedChanges(ctx context.Context, model Model, changes []*mdbo
 		document := index.ChunkedDocument{ID: index.ID(change.GetDocumentId())}
 		if !change.GetRemoved() {
 			source := sourceOf(change)
-			chunks, err := chunk.Split(source, model.maxTokens, func(texts []string) ([][]uint32, error) { return v.tokenize(ctx, texts) })
+			chunks, err := v.split(ctx, model, source)
 			if err != nil {
 				return nil, err
 			}
@@ -51,6 +52,16 @@ func (v *Vectors) embedChanges(ctx context.Context, model Model, changes []*mdbo
 	// Texts of like length share a request, and so can share a batch.
 	slices.SortFunc(missing, func(a, b index.Hash) int { return len(texts[b]) - len(texts[a]) })
 	return documents, v.embed(ctx, model, missing, texts, wasComplete && len(missing) <= smallEdit)
+}
+
+// split leaves a document without chunks if the parser fails on it. Full text still finds it.
+func (v *Vectors) split(ctx context.Context, model Model, source chunk.Source) ([]chunk.Chunk, error) {
+	defer func() {
+		if cause := recover(); cause != nil {
+			slog.Error("a document cannot be cut into chunks", "title", source.Title, "cause", cause)
+		}
+	}()
+	return chunk.Split(source, model.maxTokens, func(texts []string) ([][]uint32, error) { return v.tokenize(ctx, texts) })
 }
 
 func sourceOf(change *mdbotv1.Change) chunk.Source {

@@ -159,6 +159,12 @@ func (v *Vectors) claim(ctx context.Context, model Model, rebuild bool) (index.V
 		return state, fault.New(fault.Unavailable, "Another process has embedded this library with another model than %s", model.Name).
 			Then("Give all of them the same settings, in config.json")
 	default:
+		// Hours of work are not thrown away for a model that does not run.
+		if state.Documents > 0 {
+			if _, err := v.embedder.Embed(ctx, &mdbotv1.EmbedRequest{Texts: []string{"ready?"}, Purpose: mdbotv1.Purpose_PURPOSE_QUERY}); err != nil {
+				return state, err
+			}
+		}
 		state, err = index.VectorState{Model: model.Key}, v.index.Reset(ctx, model.Key)
 	}
 	v.claimed = model.Key

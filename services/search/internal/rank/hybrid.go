@@ -4,7 +4,10 @@ import (
 	"cmp"
 	"context"
 	"slices"
+	"strings"
+	"unicode"
 
+	"github.com/mdbot/mdbot/services/search/internal/analysis"
 	"github.com/mdbot/mdbot/services/search/internal/index"
 )
 
@@ -13,6 +16,8 @@ const (
 	Depth = 100
 	// Unrelated texts have a cosine of up to about this. Without a floor, any query would match everything.
 	leastSimilarity = 0.15
+	// A model sees little in OPS-0917 or max_idle_conns, so for a query of such names the words decide.
+	weightForIdentifiers = 0.2
 )
 
 // Meaning is the other half of a search.
@@ -25,14 +30,21 @@ type Meaning struct {
 
 // blend merges the ranking by words with that by meaning. Each is scaled from its last document to its
 // first, and they count equally. Unlike ranks, scores keep how far ahead a clear winner is.
-func (m *Meaning) blend(ctx context.Context, r index.Reader, filter index.Filter, byWords []index.Hit) ([]index.Hit, map[index.ID]index.Neighbour, error) {
+func (m *Meaning) blend(ctx context.Context, p *plan, filter index.Filter, byWords []index.Hit) ([]index.Hit, map[index.ID]index.Neighbour, error) {
+	r, weight := p.reader, 1.0
 	neighbours, floor, err := m.neighbours(ctx, r, filter)
 	if err != nil {
 		return nil, nil, err
 	}
+	if !slices.ContainsFunc(analysis.Groups(strings.Join(p.texts, " ")), isLanguage) {
+		weight = weightForIdentifiers
+	}
+	if !m.Alone && len(byWords) == 0 && len(neighbours) > 0 {
+		p.warn("No document has these words, so the results are by meaning alone.")
+	}
 	scores, nearest := map[index.ID]float64{}, map[index.ID]index.Neighbour{}
 	for _, n := range neighbours {
-		scores[n.ID], nearest[n.ID] = scaled(n.Similarity, floor, neighbours[0].Similarity), n
+		scores[n.ID], nearest[n.ID] = weight*scaled(n.Similarity, floor, neighbours[0].Similarity), n
 	}
 	if floor = 0; len(byWords) == Depth {
 		floor = byWords[Depth-1].Score
@@ -62,8 +74,11 @@ func (m *Meaning) neighbours(ctx context.Context, r index.Reader, filter index.F
 		}
 	}
 	neighbours, err := m.Nearest(among)
-	neighbours = slices.DeleteFunc(neighbours, func(n index.Neighbour) bool { return n.Similarity <= leastSimilarity })
-	if floor = leastSimilarity; len(neighbours) == Depth {
+	if floor = leastSimilarity; slices.ContainsFunc(filter, requiresText) {
+		floor = -1 // what holds the phrase is related, whatever the model makes of it
+	}
+	neighbours = slices.DeleteFunc(neighbours, func(n index.Neighbour) bool { return n.Similarity <= floor })
+	if len(neighbours) == Depth {
 		floor = neighbours[Depth-1].Similarity
 	}
 	return neighbours, floor, err
@@ -74,4 +89,15 @@ func scaled(score, floor, top float64) float64 {
 		return 1
 	}
 	return (score - floor) / (top - floor)
+}
+
+func requiresText(condition index.Condition) bool {
+	_, holds := condition.(index.Holds)
+	return holds
+}
+
+// isLanguage tells words from identifiers and numbers.
+func isLanguage(group analysis.Group) bool {
+	word := group.Words[0]
+	return word.Kind.Unspaced() || len(group.Words) == 1 && len(word.Parts) == 0 && !strings.ContainsFunc(word.Text, unicode.IsDigit)
 }

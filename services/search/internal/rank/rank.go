@@ -69,7 +69,7 @@ func Search(ctx context.Context, r index.Reader, input string, scope index.Filte
 	if meaning == nil {
 		result.Hits, result.Total = merge(named, ranked, limit), result.Total+unmatched
 	} else {
-		if ranked, result.Nearest, err = meaning.blend(ctx, r, filter, ranked); err != nil {
+		if ranked, result.Nearest, err = meaning.blend(ctx, p, filter, ranked); err != nil {
 			return Result{}, err
 		}
 		all := merge(named, ranked, len(named)+len(ranked))
