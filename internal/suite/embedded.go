@@ -5,6 +5,7 @@ import (
 	"context"
 	"errors"
 	"sync"
+	"time"
 
 	"github.com/mdbot/mdbot/internal/config"
 	"github.com/mdbot/mdbot/internal/events"
@@ -29,6 +30,9 @@ func Failure(err error) Result { return gateway.Failure(err) }
 
 // Tools describes every tool.
 func Tools() []gateway.ToolSummary { return gateway.Tools() }
+
+// The opening scan leaves the cores to a client's handshake for this long, unless a call needs it sooner.
+const handshakeTime = 30 * time.Millisecond
 
 // Options describes one run.
 type Options struct {
@@ -85,7 +89,7 @@ func Embed(options Options) (*Embedded, error) {
 	ctx, e.stop = context.WithCancel(context.Background())
 	if options.Resident {
 		e.background.Go(func() { e.search.Run(ctx) })
-		e.library.Start()
+		time.AfterFunc(handshakeTime, e.library.Start)
 	}
 	return e, nil
 }
