@@ -34,9 +34,14 @@ func Load(weights string) (*Model, error) {
 		return nil, err
 	}
 	defer func() { _ = options.Destroy() }()
-	// Each run keeps to its caller's thread. Runs side by side waste less than threads within one, and
-	// each can have its own priority.
-	if err := errors.Join(options.SetIntraOpNumThreads(1), options.SetInterOpNumThreads(1)); err != nil {
+	if err := errors.Join(
+		// Each run keeps to its caller's thread. Runs side by side waste less than threads within one,
+		// and each can have its own priority.
+		options.SetIntraOpNumThreads(1), options.SetInterOpNumThreads(1),
+		// A memory plan holds for one shape of input, and ours all differ.
+		options.SetMemPattern(false),
+		options.AddSessionConfigEntry("session.set_denormal_as_zero", "1"),
+	); err != nil {
 		return nil, err
 	}
 	// Asking a model for its names loads it a second time, so the usual ones are tried first.
