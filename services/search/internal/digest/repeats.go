@@ -33,7 +33,7 @@ func withoutRepeats(passages []Passage) (kept []Passage) {
 		if first == len(kept) {
 			kept, seen = append(kept, p), append(seen, runs)
 		} else if twins := kept[first].twins; len(twins) < maxTwins && p.Slug != kept[first].Slug && !slices.Contains(twins, p.Slug) {
-			kept[first].twins = append(twins, p.Slug)
+			kept[first].twins = append(kept[first].twins, p.Slug)
 		}
 	}
 	return kept
