@@ -156,3 +156,12 @@ func TestEditThatDoesNotFitChangesNothingAndSaysWhere(t *testing.T) {
 	refusal("invalid_argument", args{"start_line": 90, "end_line": 91, "base_revision": revision})
 	l.wantOnly(content)
 }
+
+func TestRepliesSayWhatWasEasyToMiss(t *testing.T) {
+	t.Parallel()
+	l, s := serve(t, files{"note.md": "Keep this.\n"})
+	dry := s.call("edit_document", args{"slug": "note", "find": "this", "replace": "that", "dry_run": true})
+	contains(t, dry.text, "nothing was written", "would change", "+Keep that.")
+	l.wantFile("note.md", "Keep this.\n")
+	s.update("note", args{"markdown": " \n"}).wantWarning("empty")
+}

@@ -49,7 +49,7 @@ func printStatus(out io.Writer, status suite.Status) {
 		fmt.Fprintf(out, "Documents embedded: %d, with %s\n", embedding.EmbeddedDocuments, embedding.Model)
 	}
 	if problem := status.Embedding.Problem; problem != "" {
-		fmt.Fprintln(out, "No search by meaning:", problem)
+		fmt.Fprintln(out, "Note:", problem)
 	}
 	for _, file := range status.Skipped {
 		fmt.Fprintf(out, "Skipped %s: %s\n", file.Path, file.Reason)

@@ -47,7 +47,7 @@ func Parse(given string) (Slug, error) {
 			Then("Pass a slug as mdbot_list_documents shows it")
 	case leavesRoot(name):
 		return "", fault.New(fault.Forbidden, "%q leads outside the library", name).
-			Then("Give the path from the library's root, without a leading / or any ..")
+			Then("Give the path from the library's root, with no \"..\" in it and no leading slash")
 	}
 	if name = path.Clean(name); name == "." || strings.TrimSpace(name) == "" {
 		return "", fault.New(fault.InvalidArgument, "The slug is empty").Then("Pass a path such as guides/setup")
