@@ -10,33 +10,22 @@ import (
 // statement stays prepared, so its text must come from a small fixed set.
 func (s *SQLite) Lookup(ctx context.Context, query string, args []any, scan func(*sql.Rows) error) error {
 	return s.Do(ctx, func(db *sql.DB) error {
-		statement, err := s.statements.get(ctx, db, query)
+		statement, err := s.lookups.get(ctx, db, query)
 		if err != nil {
 			return err
 		}
-		// Watching the context would cost a goroutine, and more than the query.
-		rows, err := statement.QueryContext(context.WithoutCancel(ctx), args...)
-		if err != nil {
-			return err
-		}
-		defer rows.Close()
-		for rows.Next() {
-			if err := scan(rows); err != nil {
-				return err
-			}
-		}
-		return rows.Err()
+		return eachOf(ctx, statement, args, scan)
 	})
 }
 
-// statements holds those prepared for one handle. They are closed with it.
-type statements struct {
+// lookups holds the statements prepared for one handle. They are closed with it.
+type lookups struct {
 	mu      sync.Mutex
 	db      *sql.DB
 	byQuery map[string]*sql.Stmt
 }
 
-func (s *statements) get(ctx context.Context, db *sql.DB, query string) (statement *sql.Stmt, err error) {
+func (s *lookups) get(ctx context.Context, db *sql.DB, query string) (statement *sql.Stmt, err error) {
 	s.mu.Lock()
 	defer s.mu.Unlock()
 	if s.db != db {

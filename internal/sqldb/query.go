@@ -5,12 +5,6 @@ import (
 	"database/sql"
 )
 
-// Querier is a database or a transaction.
-type Querier interface {
-	QueryContext(ctx context.Context, query string, args ...any) (*sql.Rows, error)
-	QueryRowContext(ctx context.Context, query string, args ...any) *sql.Row
-}
-
 // InTransaction commits what use did, or nothing of it if it fails.
 func InTransaction(ctx context.Context, db *sql.DB, options *sql.TxOptions, use func(*sql.Tx) error) error {
 	tx, err := db.BeginTx(ctx, options)
@@ -24,20 +18,35 @@ func InTransaction(ctx context.Context, db *sql.DB, options *sql.TxOptions, use 
 	return tx.Commit()
 }
 
-// Collect runs a query and reads each row with scan.
-func Collect[T any](ctx context.Context, q Querier, scan func(*sql.Rows) (T, error), query string, args ...any) ([]T, error) {
-	rows, err := q.QueryContext(ctx, query, args...)
+// Each runs a query and calls scan on each row.
+func Each(ctx context.Context, tx *sql.Tx, scan func(*sql.Rows) error, query string, args ...any) error {
+	rows, err := tx.QueryContext(ctx, query, args...)
+	if err != nil {
+		return err
+	}
+	return drain(rows, scan)
+}
+
+// Collect is Each that keeps what scan returns.
+func Collect[T any](ctx context.Context, tx *sql.Tx, scan func(*sql.Rows) (T, error), query string, args ...any) ([]T, error) {
+	var all []T
+	err := Each(ctx, tx, func(rows *sql.Rows) error {
+		item, err := scan(rows)
+		all = append(all, item)
+		return err
+	}, query, args...)
 	if err != nil {
 		return nil, err
 	}
-	defer func() { _ = rows.Close() }()
-	var all []T
+	return all, nil
+}
+
+func drain(rows *sql.Rows, scan func(*sql.Rows) error) error {
+	defer rows.Close()
 	for rows.Next() {
-		item, err := scan(rows)
-		if err != nil {
-			return nil, err
+		if err := scan(rows); err != nil {
+			return err
 		}
-		all = append(all, item)
 	}
-	return all, rows.Err()
+	return rows.Err()
 }

@@ -23,14 +23,12 @@ type Options struct {
 	Prepare func(context.Context, *sql.DB) error
 	// Derived data is deleted when it is damaged. Other files are set aside.
 	Derived bool
-	// Pragmas run on each connection, written as "cache_size(-1024)".
-	Pragmas []string
 }
 
 // SQLite is one database file, shared with other processes. It is opened on first use.
 type SQLite struct {
-	options    Options
-	statements statements
+	options Options
+	lookups lookups
 
 	mu     sync.Mutex
 	db     *sql.DB
@@ -170,8 +168,9 @@ func (s *SQLite) dataSource() string {
 	// file. The next scan finds what those commits recorded.
 	pragmas := []string{
 		"busy_timeout(30000)", "journal_mode(WAL)", "synchronous(NORMAL)", "journal_size_limit(4194304)",
+		"cache_size(-1024)", // the system caches the file already, and its cache is shared between processes
 	}
-	query := url.Values{"_txlock": {"immediate"}, "_pragma": append(pragmas, s.options.Pragmas...)}
+	query := url.Values{"_txlock": {"immediate"}, "_pragma": pragmas}
 	path := "/" + strings.TrimPrefix(filepath.ToSlash(s.options.Path), "/")
 	return (&url.URL{Scheme: "file", Path: path, RawQuery: query.Encode()}).String()
 }

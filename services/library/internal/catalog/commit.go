@@ -6,6 +6,7 @@ import (
 	"slices"
 
 	"github.com/mdbot/mdbot/internal/slug"
+	"github.com/mdbot/mdbot/internal/sqldb"
 )
 
 func (s sqlStore) Commit(ctx context.Context, batch Batch) error {
@@ -31,22 +32,19 @@ func (s sqlStore) Commit(ctx context.Context, batch Batch) error {
 	return nil
 }
 
-// committer prepares each statement once, and keeps the first error so that the steps read plainly.
+// committer keeps the first error so that the steps read plainly.
 type committer struct {
 	ctx        context.Context
-	tx         *sql.Tx
-	statements map[string]*sql.Stmt
+	statements sqldb.Statements
 	err        error
 
 	head, lastDocument, lastVersion int64
 }
 
 func commit(ctx context.Context, tx *sql.Tx, batch Batch) error {
-	c := &committer{ctx: ctx, tx: tx, statements: map[string]*sql.Stmt{}}
+	c := &committer{ctx: ctx, statements: sqldb.NewStatements(tx)}
 	c.err = tx.QueryRowContext(ctx, "UPDATE log SET head = head RETURNING head, last_document_id, last_version_id").
 		Scan(&c.head, &c.lastDocument, &c.lastVersion)
-	// A transaction ends with its context. Leaving it out of each statement saves a goroutine apiece.
-	c.ctx = context.WithoutCancel(ctx)
 	for _, entry := range batch.Entries {
 		c.exec("DELETE FROM problems WHERE path = $1", entry.Path)
 		if entry.Quiet {
@@ -70,23 +68,16 @@ func commit(ctx context.Context, tx *sql.Tx, batch Batch) error {
 	return c.err
 }
 
-func (c *committer) prepared(query string) *sql.Stmt {
-	if c.statements[query] == nil && c.err == nil {
-		c.statements[query], c.err = c.tx.PrepareContext(c.ctx, query)
-	}
-	return c.statements[query]
-}
-
 func (c *committer) exec(query string, args ...any) {
-	if statement := c.prepared(query); c.err == nil {
-		_, c.err = statement.ExecContext(c.ctx, args...)
+	if c.err == nil {
+		c.err = c.statements.Exec(c.ctx, query, args...)
 	}
 }
 
 func (c *committer) put(e *Entry) {
 	// The path decides, since the entry's id may come from a catalogue that was replaced meanwhile.
-	if statement := c.prepared("SELECT coalesce(max(id), 0) FROM documents WHERE path = $1"); c.err == nil {
-		c.err = statement.QueryRowContext(c.ctx, e.Path).Scan(&e.ID)
+	if c.err == nil {
+		c.err = c.statements.ScanRow(c.ctx, "SELECT coalesce(max(id), 0) FROM documents WHERE path = $1", []any{e.Path}, &e.ID)
 	}
 	if e.ID == 0 {
 		c.lastDocument++

@@ -51,14 +51,9 @@ func (s sqlStore) Named(ctx context.Context, name string, limit int) ([]Document
 
 func (s sqlStore) Stamps(ctx context.Context, visit func(path, stamp string, state State)) error {
 	return s.Read(ctx, func(tx *sql.Tx) error {
-		_, err := sqldb.Collect(context.WithoutCancel(ctx), tx, func(rows *sql.Rows) (nothing struct{}, err error) {
-			var path, stamp, state string
-			if err = rows.Scan(&path, &stamp, &state); err == nil {
-				visit(path, stamp, State(state))
-			}
-			return nothing, err
-		}, "SELECT path, stamp, state FROM documents")
-		return err
+		var path, stamp, state string
+		return sqldb.NewStatements(tx).ScanRows(ctx, "SELECT path, stamp, state FROM documents", nil,
+			func() { visit(path, stamp, State(state)) }, &path, &stamp, &state)
 	})
 }
 

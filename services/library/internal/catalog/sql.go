@@ -32,8 +32,7 @@ type sqlStore struct{ database }
 // that recovered returns: that is how history outlives a damaged or deleted catalogue.
 func NewSQLite(path string, recovered func() ([]*Entry, error)) Store {
 	return sqlStore{sqldb.NewSQLite(sqldb.Options{
-		Path:    path,
-		Pragmas: []string{"cache_size(-1024)"},
+		Path: path,
 		Prepare: func(ctx context.Context, db *sql.DB) error {
 			if err := migrate(ctx, db, goose.DialectSQLite3, "migrations/sqlite"); err != nil {
 				return err

@@ -44,7 +44,7 @@ type Index struct {
 // New touches no file. The index at path is opened, or created, on first use.
 func New(path string) *Index {
 	return &Index{db: sqldb.NewSQLite(sqldb.Options{
-		Path: path, Prepare: sqldb.DerivedSchema(schema, version), Derived: true, Pragmas: []string{"cache_size(-1024)"},
+		Path: path, Prepare: sqldb.DerivedSchema(schema, version), Derived: true,
 	})}
 }
 

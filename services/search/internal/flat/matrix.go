@@ -43,8 +43,7 @@ func (m *matrix) follow(ctx context.Context, tx *sql.Tx, s state) error {
 	if err := m.loadVectors(ctx, tx); err != nil {
 		return err
 	}
-	_, err := sqldb.Collect(ctx, tx, func(rows *sql.Rows) (struct{}, error) { return struct{}{}, m.loadDocument(rows) },
-		"SELECT id, fingerprint, chunks FROM documents WHERE generation > ?", m.generation)
+	err := sqldb.Each(ctx, tx, m.loadDocument, "SELECT id, fingerprint, chunks FROM documents WHERE generation > ?", m.generation)
 	m.generation = s.generation
 	return err
 }
@@ -59,7 +58,7 @@ func (m *matrix) loadVectors(ctx context.Context, tx *sql.Tx) error {
 		return err
 	}
 	m.codes = slices.Grow(m.codes, count*m.stride)
-	_, err := sqldb.Collect(ctx, tx, func(rows *sql.Rows) (nothing struct{}, err error) {
+	return sqldb.Each(ctx, tx, func(rows *sql.Rows) (err error) {
 		var id uint32
 		var scale float64
 		var code sql.RawBytes
@@ -67,9 +66,8 @@ func (m *matrix) loadVectors(ctx context.Context, tx *sql.Tx) error {
 			err = fmt.Errorf("%w: a vector is cut off", sqldb.ErrDamaged)
 		}
 		m.ids, m.scales, m.codes = append(m.ids, id), append(m.scales, float32(scale)), append(m.codes, code...)
-		return nothing, err
+		return err
 	}, "SELECT id, scale, code FROM vectors WHERE id > ? ORDER BY id", last)
-	return err
 }
 
 func (m *matrix) loadDocument(rows *sql.Rows) (err error) {

@@ -117,13 +117,10 @@ func (m *matrix) scan(query dot.Query, among []index.ID, k int) []candidate {
 }
 
 func (m *matrix) rescore(ctx context.Context, tx *sql.Tx, query dot.Query, candidates []candidate) error {
-	statement, err := tx.PrepareContext(ctx, "SELECT residual FROM residuals WHERE id = ?")
-	if err != nil {
-		return err
-	}
+	statements := sqldb.NewStatements(tx)
 	for i, c := range candidates {
 		var residual []byte
-		if err := statement.QueryRowContext(ctx, m.ids[c.chunk.vector]).Scan(&residual); err != nil {
+		if err := statements.ScanRow(ctx, "SELECT residual FROM residuals WHERE id = ?", []any{m.ids[c.chunk.vector]}, &residual); err != nil {
 			return err
 		}
 		if len(residual) != m.stride {

@@ -21,29 +21,29 @@ func (x *Index) Reset(ctx context.Context, model string) error {
 	})
 }
 
-// vectorIDs returns a function that gives a hash's id, or 0.
-func vectorIDs(ctx context.Context, tx *sql.Tx) (func(index.Hash) (uint32, error), error) {
-	statement, err := tx.PrepareContext(ctx, "SELECT id FROM vectors WHERE hash = ?")
-	return func(hash index.Hash) (id uint32, err error) {
-		if err = statement.QueryRow(hash[:]).Scan(&id); errors.Is(err, sql.ErrNoRows) {
-			return 0, nil
-		}
-		return id, err
-	}, err
+// vectorID is 0 if the hash has no vector.
+func vectorID(ctx context.Context, s sqldb.Statements, hash index.Hash) (id uint32, err error) {
+	if err = s.ScanRow(ctx, "SELECT id FROM vectors WHERE hash = ?", []any{hash[:]}, &id); errors.Is(err, sql.ErrNoRows) {
+		return 0, nil
+	}
+	return id, err
 }
 
 // Missing implements index.VectorIndex.
 func (x *Index) Missing(ctx context.Context, hashes []index.Hash) (missing []index.Hash, err error) {
 	err = x.db.Read(ctx, func(tx *sql.Tx) error {
 		missing = nil
-		idOf, err := vectorIDs(ctx, tx)
-		for i := 0; i < len(hashes) && err == nil; i++ {
-			var id uint32
-			if id, err = idOf(hashes[i]); id == 0 {
-				missing = append(missing, hashes[i])
+		statements := sqldb.NewStatements(tx)
+		for _, hash := range hashes {
+			id, err := vectorID(ctx, statements, hash)
+			if err != nil {
+				return err
+			}
+			if id == 0 {
+				missing = append(missing, hash)
 			}
 		}
-		return err
+		return nil
 	})
 	return missing, err
 }
@@ -55,21 +55,17 @@ func (x *Index) Store(ctx context.Context, model string, vectors map[index.Hash]
 		if err != nil {
 			return err
 		}
-		addCode, codeErr := tx.PrepareContext(ctx, "INSERT INTO vectors (hash, scale, code) VALUES (?, ?, ?) ON CONFLICT DO NOTHING")
-		addResidual, residualErr := tx.PrepareContext(ctx, "INSERT OR IGNORE INTO residuals SELECT id, ? FROM vectors WHERE hash = ?")
-		if err := errors.Join(codeErr, residualErr); err != nil {
-			return err
-		}
+		statements := sqldb.NewStatements(tx)
 		for hash, vector := range vectors {
 			if s.dimensions != 0 && s.dimensions != len(vector) {
 				return index.ErrOtherLength
 			}
 			s.dimensions = len(vector)
 			code, residual, scale := dot.Quantize(vector)
-			if _, err := addCode.Exec(hash[:], scale, code); err != nil {
+			if err := statements.Exec(ctx, "INSERT INTO vectors (hash, scale, code) VALUES (?, ?, ?) ON CONFLICT DO NOTHING", hash[:], scale, code); err != nil {
 				return err
 			}
-			if _, err := addResidual.Exec(residual, hash[:]); err != nil {
+			if err := statements.Exec(ctx, "INSERT OR IGNORE INTO residuals SELECT id, ? FROM vectors WHERE hash = ?", residual, hash[:]); err != nil {
 				return err
 			}
 		}
@@ -105,16 +101,11 @@ func (x *Index) Apply(ctx context.Context, model string, batch index.VectorBatch
 }
 
 func putDocuments(ctx context.Context, tx *sql.Tx, documents []index.ChunkedDocument, generation int64) (growth int, err error) {
-	idOf, idErr := vectorIDs(ctx, tx)
-	count, countErr := tx.PrepareContext(ctx, "SELECT count(*) FROM documents WHERE id = ? AND length(chunks) > 0")
-	put, putErr := tx.PrepareContext(ctx, "REPLACE INTO documents VALUES (?, ?, ?, coalesce(?, x''))")
-	if err := errors.Join(idErr, countErr, putErr); err != nil {
-		return 0, err
-	}
+	statements := sqldb.NewStatements(tx)
 	for _, document := range documents {
 		var packed []byte
 		for _, c := range document.Chunks {
-			id, err := idOf(c.Hash)
+			id, err := vectorID(ctx, statements, c.Hash)
 			if err != nil {
 				return 0, err
 			} else if id == 0 {
@@ -123,11 +114,11 @@ func putDocuments(ctx context.Context, tx *sql.Tx, documents []index.ChunkedDocu
 			packed = appendChunk(packed, chunk{id, uint32(c.Start), uint32(c.End)})
 		}
 		var before int
-		if err := count.QueryRow(document.ID).Scan(&before); err != nil {
+		if err := statements.ScanRow(ctx, "SELECT count(*) FROM documents WHERE id = ? AND length(chunks) > 0", []any{document.ID}, &before); err != nil {
 			return 0, err
 		}
 		growth += min(len(packed), 1) - before
-		if _, err := put.Exec(document.ID, generation, document.Fingerprint, packed); err != nil {
+		if err := statements.Exec(ctx, "REPLACE INTO documents VALUES (?, ?, ?, coalesce(?, x''))", document.ID, generation, document.Fingerprint, packed); err != nil {
 			return 0, err
 		}
 	}
@@ -139,16 +130,16 @@ func putDocuments(ctx context.Context, tx *sql.Tx, documents []index.ChunkedDocu
 func (x *Index) Prune(ctx context.Context) error {
 	return x.db.Write(ctx, func(tx *sql.Tx) error {
 		used := map[uint32]bool{}
-		_, err := sqldb.Collect(ctx, tx, func(rows *sql.Rows) (nothing struct{}, err error) {
+		err := sqldb.Each(ctx, tx, func(rows *sql.Rows) error {
 			var packed sql.RawBytes
 			if err := rows.Scan(&packed); err != nil {
-				return nothing, err
+				return err
 			}
 			chunks, err := unpackChunks(packed)
 			for _, c := range chunks {
 				used[c.vector] = true
 			}
-			return nothing, err
+			return err
 		}, "SELECT chunks FROM documents")
 		if err != nil {
 			return err

@@ -66,7 +66,7 @@ func (r *reader) saturations(
 	var id int64
 	var score float64
 	ceiling := scoreCeiling(frequency, r.size)
-	return r.scanRows(ctx, query, args, func() { report(index.ID(id), score/ceiling) }, &id, &score)
+	return r.ScanRows(ctx, query, args, func() { report(index.ID(id), score/ceiling) }, &id, &score)
 }
 
 // scoreCeiling is what FTS5's bm25 tends to as a phrase is repeated without end, by the formula in its

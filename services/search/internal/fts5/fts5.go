@@ -46,8 +46,6 @@ func New(path string) *Index {
 		Path:    path,
 		Prepare: sqldb.DerivedSchema(schema, version),
 		Derived: true,
-		// The system caches the file already, and its cache is shared between processes.
-		Pragmas: []string{"cache_size(-1024)"},
 	})}
 }
 

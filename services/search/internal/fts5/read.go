@@ -5,6 +5,7 @@ import (
 	"database/sql"
 	"strings"
 
+	"github.com/mdbot/mdbot/internal/sqldb"
 	"github.com/mdbot/mdbot/services/search/internal/index"
 )
 
@@ -13,7 +14,7 @@ func (x *Index) View(ctx context.Context, use func(index.Reader) error) error {
 	return x.db.Read(ctx, func(tx *sql.Tx) error {
 		cursor, size, err := readState(ctx, tx)
 		if err == nil {
-			err = use(&reader{statements: statements{tx: tx}, cursor: cursor, size: size, holdersOf: map[index.Phrase][]index.ID{}})
+			err = use(&reader{Statements: sqldb.NewStatements(tx), cursor: cursor, size: size, holdersOf: map[index.Phrase][]index.ID{}})
 		}
 		if err != nil && ctx.Err() != nil {
 			return ctx.Err() // rather than the ended transaction that it caused
@@ -25,7 +26,7 @@ func (x *Index) View(ctx context.Context, use func(index.Reader) error) error {
 // reader implements index.Reader within one transaction. Nothing outlives it, so nothing goes stale
 // when another process writes.
 type reader struct {
-	statements
+	sqldb.Statements
 	cursor    index.Cursor
 	size      int
 	holdersOf map[index.Phrase][]index.ID
@@ -43,7 +44,7 @@ func (r *reader) Frequency(ctx context.Context, phrase index.Phrase) (int, error
 func (r *reader) Count(ctx context.Context, anyOf []index.Phrase, filter index.Filter) (count int, err error) {
 	if len(anyOf) == 0 {
 		where, args := translate(filter)
-		err = r.scanRow(ctx, "SELECT count(*) FROM documents WHERE "+where, args, &count)
+		err = r.ScanRow(ctx, "SELECT count(*) FROM documents WHERE "+where, args, &count)
 		return count, err
 	}
 	var all []index.ID
@@ -94,7 +95,7 @@ func (r *reader) Passing(ctx context.Context, filter index.Filter) ([]index.ID, 
 // ids runs a query for one row of ids, which crosses the driver much faster than a row for each.
 func (r *reader) ids(ctx context.Context, query string, args []any) ([]index.ID, error) {
 	var list sql.NullString
-	if err := r.scanRow(ctx, query, args, &list); err != nil {
+	if err := r.ScanRow(ctx, query, args, &list); err != nil {
 		return nil, err
 	}
 	return parseIDs(list.String)
@@ -107,13 +108,13 @@ func (r *reader) Newest(ctx context.Context, filter index.Filter, limit int) ([]
 
 func (r *reader) hits(ctx context.Context, query string, args []any) (hits []index.Hit, err error) {
 	var hit index.Hit
-	err = r.scanRows(ctx, query, args, func() { hits = append(hits, hit) }, (*int64)(&hit.ID), &hit.Slug)
+	err = r.ScanRows(ctx, query, args, func() { hits = append(hits, hit) }, (*int64)(&hit.ID), &hit.Slug)
 	return hits, err
 }
 
 func (r *reader) Summary(ctx context.Context, id index.ID) (s index.Summary, err error) {
 	var tags []byte
-	err = r.scanRow(ctx, "SELECT slug, title, project, tags FROM documents WHERE id = ?", []any{id}, &s.Slug, &s.Title, &s.Project, &tags)
+	err = r.ScanRow(ctx, "SELECT slug, title, project, tags FROM documents WHERE id = ?", []any{id}, &s.Slug, &s.Title, &s.Project, &tags)
 	if err == nil {
 		s.Tags, err = unpackStrings(tags)
 	}
@@ -122,7 +123,7 @@ func (r *reader) Summary(ctx context.Context, id index.ID) (s index.Summary, err
 
 func (r *reader) Content(ctx context.Context, id index.ID) (index.Content, error) {
 	var outline, text []byte
-	if err := r.scanRow(ctx, "SELECT outline, text FROM contents WHERE id = ?", []any{id}, &outline, &text); err != nil {
+	if err := r.ScanRow(ctx, "SELECT outline, text FROM contents WHERE id = ?", []any{id}, &outline, &text); err != nil {
 		return index.Content{}, err
 	}
 	return unpackContent(outline, text)
@@ -130,6 +131,6 @@ func (r *reader) Content(ctx context.Context, id index.ID) (index.Content, error
 
 func (r *reader) Spellings(ctx context.Context, shortest, longest int) ([]string, error) {
 	var words sql.NullString
-	err := r.scanRow(ctx, "SELECT group_concat(word, ' ') FROM spellings WHERE length BETWEEN ? AND ?", []any{shortest, longest}, &words)
+	err := r.ScanRow(ctx, "SELECT group_concat(word, ' ') FROM spellings WHERE length BETWEEN ? AND ?", []any{shortest, longest}, &words)
 	return strings.Fields(words.String), err
 }

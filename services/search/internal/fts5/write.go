@@ -9,6 +9,7 @@ import (
 	"slices"
 	"strings"
 
+	"github.com/mdbot/mdbot/internal/sqldb"
 	"github.com/mdbot/mdbot/services/search/internal/index"
 )
 
@@ -70,7 +71,7 @@ func apply(ctx context.Context, tx *sql.Tx, batch index.Batch) error {
 	}
 	slices.Sort(outdated)
 
-	w := writer{statements: statements{tx: tx}}
+	w := writer{Statements: sqldb.NewStatements(tx)}
 	for _, id := range outdated {
 		existed, err := w.remove(ctx, id)
 		if err != nil {
@@ -88,16 +89,16 @@ func apply(ctx context.Context, tx *sql.Tx, batch index.Batch) error {
 	if err := w.addSpellings(ctx, batch.Spellings); err != nil {
 		return err
 	}
-	return w.exec(ctx, "UPDATE state SET log = ?, seq = ?, size = ?", batch.To.Log, batch.To.Seq, size+len(documents))
+	return w.Exec(ctx, "UPDATE state SET log = ?, seq = ?, size = ?", batch.To.Log, batch.To.Seq, size+len(documents))
 }
 
 type writer struct {
-	statements
+	sqldb.Statements
 }
 
 func (w *writer) remove(ctx context.Context, id index.ID) (existed bool, err error) {
 	var packed []byte
-	err = w.scanRow(ctx, "SELECT terms FROM contents WHERE id = ?", []any{id}, &packed)
+	err = w.ScanRow(ctx, "SELECT terms FROM contents WHERE id = ?", []any{id}, &packed)
 	if errors.Is(err, sql.ErrNoRows) {
 		return false, nil
 	}
@@ -108,10 +109,10 @@ func (w *writer) remove(ctx context.Context, id index.ID) (existed bool, err err
 	if err != nil {
 		return false, err
 	}
-	err = w.exec(ctx, "INSERT INTO terms (terms, rowid, "+columnList+") VALUES ('delete', ?, ?, ?, ?, ?, ?, ?, ?)", termRow(id, terms)...)
+	err = w.Exec(ctx, "INSERT INTO terms (terms, rowid, "+columnList+") VALUES ('delete', ?, ?, ?, ?, ?, ?, ?, ?)", termRow(id, terms)...)
 	for _, table := range []string{"facets", "contents", "documents"} {
 		if err == nil {
-			err = w.exec(ctx, "DELETE FROM "+table+" WHERE rowid = ?", id)
+			err = w.Exec(ctx, "DELETE FROM "+table+" WHERE rowid = ?", id)
 		}
 	}
 	return true, err
@@ -122,16 +123,16 @@ func (w *writer) insert(ctx context.Context, d index.Document) error {
 	for _, facet := range d.Facets {
 		facets.WriteString(string(facet) + " ")
 	}
-	err := w.exec(ctx, "INSERT INTO documents VALUES (?, ?, ?, ?, ?, ?, ?)",
+	err := w.Exec(ctx, "INSERT INTO documents VALUES (?, ?, ?, ?, ?, ?, ?)",
 		d.ID, d.Slug, d.Path, d.Modified.UnixMilli(), d.Title, d.Project, packStrings(d.Tags))
 	if err == nil {
-		err = w.exec(ctx, "INSERT INTO contents VALUES (?, ?, ?, ?)", d.ID, packOutline(d.Content), packText(d.Text), packTerms(d.Terms))
+		err = w.Exec(ctx, "INSERT INTO contents VALUES (?, ?, ?, ?)", d.ID, packOutline(d.Content), packText(d.Text), packTerms(d.Terms))
 	}
 	if err == nil {
-		err = w.exec(ctx, "INSERT INTO facets (rowid, list) VALUES (?, ?)", d.ID, facets.String())
+		err = w.Exec(ctx, "INSERT INTO facets (rowid, list) VALUES (?, ?)", d.ID, facets.String())
 	}
 	if err == nil {
-		err = w.exec(ctx, "INSERT INTO terms (rowid, "+columnList+") VALUES (?, ?, ?, ?, ?, ?, ?, ?)", termRow(d.ID, d.Terms)...)
+		err = w.Exec(ctx, "INSERT INTO terms (rowid, "+columnList+") VALUES (?, ?, ?, ?, ?, ?, ?, ?)", termRow(d.ID, d.Terms)...)
 	}
 	return err
 }
@@ -144,7 +145,7 @@ func (w *writer) addSpellings(ctx context.Context, words []string) error {
 	if err != nil {
 		return err
 	}
-	return w.exec(ctx, "INSERT OR IGNORE INTO spellings SELECT length(value), value FROM json_each(?)", string(list))
+	return w.Exec(ctx, "INSERT OR IGNORE INTO spellings SELECT length(value), value FROM json_each(?)", string(list))
 }
 
 func termRow(id index.ID, terms [index.FieldCount]string) []any {

@@ -1,0 +1,67 @@
+package sqldb
+
+import (
+	"context"
+	"database/sql"
+)
+
+// Statements prepares each statement of a transaction once. They are closed with the transaction.
+//
+// The transaction ends with its context, so the statements, which are short, do not watch theirs: that
+// would cost a goroutine apiece.
+type Statements struct {
+	tx       *sql.Tx
+	prepared map[string]*sql.Stmt
+}
+
+// NewStatements prepares nothing yet.
+func NewStatements(tx *sql.Tx) Statements { return Statements{tx, map[string]*sql.Stmt{}} }
+
+func (s Statements) prepare(ctx context.Context, query string) (statement *sql.Stmt, err error) {
+	if s.prepared[query] == nil {
+		s.prepared[query], err = s.tx.PrepareContext(ctx, query)
+	}
+	return s.prepared[query], err
+}
+
+// Exec runs a statement that returns no rows.
+func (s Statements) Exec(ctx context.Context, query string, args ...any) error {
+	statement, err := s.prepare(ctx, query)
+	if err == nil {
+		_, err = statement.ExecContext(context.WithoutCancel(ctx), args...)
+	}
+	return err
+}
+
+// ScanRow reads the first row into the given variables, or returns sql.ErrNoRows.
+func (s Statements) ScanRow(ctx context.Context, query string, args []any, into ...any) error {
+	statement, err := s.prepare(ctx, query)
+	if err != nil {
+		return err
+	}
+	return statement.QueryRowContext(context.WithoutCancel(ctx), args...).Scan(into...)
+}
+
+// ScanRows calls use after it has read each row into the given variables.
+func (s Statements) ScanRows(ctx context.Context, query string, args []any, use func(), into ...any) error {
+	statement, err := s.prepare(ctx, query)
+	if err != nil {
+		return err
+	}
+	return eachOf(ctx, statement, args, func(rows *sql.Rows) error {
+		err := rows.Scan(into...)
+		if err == nil {
+			use()
+		}
+		return err
+	})
+}
+
+// eachOf is Each for a prepared statement, and does not watch the context.
+func eachOf(ctx context.Context, statement *sql.Stmt, args []any, scan func(*sql.Rows) error) error {
+	rows, err := statement.QueryContext(context.WithoutCancel(ctx), args...)
+	if err != nil {
+		return err
+	}
+	return drain(rows, scan)
+}
