@@ -8,6 +8,7 @@ import (
 
 	"golang.org/x/text/unicode/norm"
 
+	"github.com/mdbot/mdbot/internal/clip"
 	"github.com/mdbot/mdbot/internal/fault"
 )
 
@@ -102,7 +103,7 @@ func (s search) notFound(find string) error {
 	}
 	near = Range{s.scope.Start + near.Start, s.scope.Start + near.End}
 	return fault.New(fault.NotFound, "%s is not there. The nearest text is on %s: %q",
-		s.subject, linesOf(s.text, []Range{near}), clip(toLF(s.text[near.Start:near.End]), 1000)).
+		s.subject, linesOf(s.text, []Range{near}), clip.To(toLF(s.text[near.Start:near.End]), 1000)).
 		Then("Copy the text exactly, with its case, spaces and line breaks")
 }
 

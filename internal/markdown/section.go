@@ -9,6 +9,7 @@ import (
 	"github.com/agnivade/levenshtein"
 	"golang.org/x/text/unicode/norm"
 
+	"github.com/mdbot/mdbot/internal/clip"
 	"github.com/mdbot/mdbot/internal/fault"
 )
 
@@ -49,7 +50,7 @@ func (d *Document) FindHeading(name string) (Heading, error) {
 		if len(matches) > 1 {
 			return Heading{}, fault.New(fault.Ambiguous, "%s fits %d sections of this document", quoted(name), len(matches)).
 				Then("Pass one of these anchors as section: %s", listed(matches, func(h Heading) string {
-					return fmt.Sprintf("#%s (line %d)", clip(h.Anchor, 200), h.Line)
+					return fmt.Sprintf("#%s (line %d)", clip.To(h.Anchor, 200), h.Line)
 				}))
 		}
 	}
@@ -142,12 +143,12 @@ func describeHeading(h Heading) string { return quoted(strings.Repeat("#", h.Lev
 // headingsNear returns the headings, those most like name first.
 func (d *Document) headingsNear(name string) []Heading {
 	const maxCompared, maxBytes = 5000, 64 // the distance is quadratic
-	wanted := fold(clip(strings.TrimLeft(name[strings.LastIndex(name, ">")+1:], "# "), maxBytes))
+	wanted := fold(clip.To(strings.TrimLeft(name[strings.LastIndex(name, ">")+1:], "# "), maxBytes))
 	headings := slices.Clone(d.Headings())
 	compared := headings[:min(len(headings), maxCompared)]
 	distances := make(map[int]float64, len(compared))
 	for _, h := range compared {
-		title := fold(clip(h.Title, maxBytes))
+		title := fold(clip.To(h.Title, maxBytes))
 		distance := float64(levenshtein.ComputeDistance(wanted, title)) / float64(max(len(wanted), len(title), 1))
 		if strings.Contains(title, wanted) {
 			distance /= 4

@@ -5,6 +5,7 @@ import (
 	"slices"
 	"strings"
 
+	"github.com/mdbot/mdbot/internal/clip"
 	"github.com/mdbot/mdbot/internal/fault"
 )
 
@@ -66,7 +67,7 @@ func (d *Document) withTags(c MetadataChange) (after *Document, warnings []strin
 	}
 	if len(remaining) > 0 {
 		warnings = append(warnings, "These tags remain, because they are written in the text: "+
-			listed(remaining, func(tag string) string { return "#" + clip(tag, 100) })+". Remove them with mdbot_edit_document.")
+			listed(remaining, func(tag string) string { return "#" + clip.To(tag, 100) })+". Remove them with mdbot_edit_document.")
 	}
 	return after, warnings, err
 }

@@ -7,6 +7,8 @@ import (
 	"unicode/utf8"
 
 	"golang.org/x/text/unicode/norm"
+
+	"github.com/mdbot/mdbot/internal/clip"
 )
 
 const whiteSpace = " \t\r\n"
@@ -118,16 +120,8 @@ func fold(s string) string {
 // oneLine trims s and turns each run of white space into one space.
 func oneLine(s string) string { return strings.Join(strings.Fields(s), " ") }
 
-// clip shortens s to about limit bytes, for a message.
-func clip(s string, limit int) string {
-	if len(s) <= limit {
-		return s
-	}
-	return s[:runeStart(s, limit)] + "…"
-}
-
 // quoted quotes a name, shortened if need be, for a message.
-func quoted(s string) string { return fmt.Sprintf("%q", clip(s, 100)) }
+func quoted(s string) string { return fmt.Sprintf("%q", clip.To(s, 100)) }
 
 // listed joins the first few items for a message, and says how many it left out.
 func listed[T any](items []T, describe func(T) string) string {

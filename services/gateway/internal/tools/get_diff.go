@@ -6,6 +6,7 @@ import (
 	"fmt"
 	"strings"
 
+	"github.com/mdbot/mdbot/internal/clip"
 	mdbotv1 "github.com/mdbot/mdbot/proto/mdbot/v1"
 )
 
@@ -45,7 +46,7 @@ func renderDiff(unified string, offset int32, maxBytes int) (text string, next i
 			continue
 		}
 		if maxBytes > 0 && len(line) > maxBytes {
-			line = shorten(line, maxBytes) + " (line cut)\n"
+			line = clip.To(line, maxBytes) + " (line cut)\n"
 		}
 		if maxBytes > 0 && shown.Len() > 0 && shown.Len()+len(line) > maxBytes {
 			next = number - 1

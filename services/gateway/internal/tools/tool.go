@@ -14,6 +14,7 @@ import (
 	"github.com/google/jsonschema-go/jsonschema"
 	"github.com/modelcontextprotocol/go-sdk/mcp"
 
+	"github.com/mdbot/mdbot/internal/clip"
 	"github.com/mdbot/mdbot/internal/fault"
 	"github.com/mdbot/mdbot/services/gateway/internal/params"
 )
@@ -133,17 +134,10 @@ const maxMessageBytes = 4096
 // Failure is the result that carries an error.
 func Failure(err error) Result {
 	failure := *fault.From(err)
-	failure.Cause, failure.Next = shorten(failure.Cause, maxMessageBytes/2), shorten(failure.Next, maxMessageBytes/2)
+	failure.Cause, failure.Next = clip.To(failure.Cause, maxMessageBytes/2), clip.To(failure.Next, maxMessageBytes/2)
 	return Result{
 		Text:       fmt.Sprintf("Error (%s): %s", failure.Code, failure.Error()),
 		Structured: map[string]any{"error": map[string]any{"code": failure.Code, "message": failure.Error()}},
 		Failed:     true,
 	}
-}
-
-func shorten(text string, maxBytes int) string {
-	if len(text) <= maxBytes {
-		return text
-	}
-	return strings.ToValidUTF8(text[:maxBytes], "") + "…"
 }

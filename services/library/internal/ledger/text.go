@@ -9,6 +9,7 @@ import (
 
 	"golang.org/x/text/unicode/norm"
 
+	"github.com/mdbot/mdbot/internal/clip"
 	"github.com/mdbot/mdbot/internal/fault"
 	"github.com/mdbot/mdbot/internal/filestat"
 	"github.com/mdbot/mdbot/internal/markdown"
@@ -134,10 +135,7 @@ const maxLabelBytes = 1024
 // Label bounds a title, tag or other string that lists repeat. It makes a copy, which does not keep the
 // whole text in memory.
 func Label(s string) string {
-	if len(s) > maxLabelBytes {
-		return strings.ToValidUTF8(s[:maxLabelBytes], "") + "…"
-	}
-	return strings.Clone(strings.ToValidUTF8(s, "\uFFFD"))
+	return strings.Clone(strings.ToValidUTF8(clip.To(s, maxLabelBytes), "\uFFFD"))
 }
 
 func labels(all []string) []string {

@@ -7,6 +7,7 @@ import (
 	"fmt"
 	"strings"
 
+	"github.com/mdbot/mdbot/internal/clip"
 	"github.com/mdbot/mdbot/services/search/internal/excerpt"
 	"github.com/mdbot/mdbot/services/search/internal/index"
 )
@@ -78,9 +79,9 @@ func Compose(passages []Passage, budget int) (markdown string, quoted []Passage)
 }
 
 func (p Passage) source(line int) string {
-	name, address, twins := clip(p.Title), p.Slug, ""
+	name, address, twins := clip.To(p.Title, maxNameBytes), p.Slug, ""
 	if p.Place.Section != "" && p.Place.Section != p.Title {
-		name += " > " + clip(p.Place.Section)
+		name += " > " + clip.To(p.Place.Section, maxNameBytes)
 	}
 	if p.Place.Anchor != "" && len(p.Place.Anchor) <= maxNameBytes {
 		address += "#" + p.Place.Anchor
@@ -89,11 +90,4 @@ func (p Passage) source(line int) string {
 		twins = "; much the same in `" + strings.Join(p.twins, "`, `") + "`"
 	}
 	return fmt.Sprintf("## %s\nSource: `%s`, line %d%s\n\n", name, address, line, twins)
-}
-
-func clip(name string) string {
-	if len(name) <= maxNameBytes {
-		return name
-	}
-	return strings.ToValidUTF8(name[:maxNameBytes], "") + "…"
 }
