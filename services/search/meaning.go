@@ -5,7 +5,6 @@ import (
 	"errors"
 	"fmt"
 	"os"
-	"sync"
 
 	"github.com/mdbot/mdbot/internal/fault"
 	mdbotv1 "github.com/mdbot/mdbot/proto/mdbot/v1"
@@ -74,8 +73,13 @@ var errModelSlow = fault.New(fault.Unavailable, "The model did not answer in tim
 
 // startEmbedding returns a function that waits for the query's vector, or until impatience closes.
 func (s *Service) startEmbedding(ctx context.Context, model follow.Model, text string, impatience <-chan struct{}) func() ([]float32, error) {
-	embed, done := sync.OnceValues(func() ([]float32, error) { return s.embedQuery(ctx, model, text) }), make(chan struct{})
-	go func() { _, _ = embed(); close(done) }()
+	var vector []float32
+	var err error
+	done := make(chan struct{})
+	go func() {
+		defer close(done)
+		vector, err = s.embedQuery(ctx, model, text)
+	}()
 	return func() ([]float32, error) {
 		select {
 		case <-done:
@@ -83,7 +87,7 @@ func (s *Service) startEmbedding(ctx context.Context, model follow.Model, text s
 		}
 		select {
 		case <-done:
-			return embed()
+			return vector, err
 		default:
 			return nil, errModelSlow
 		}
@@ -130,33 +134,25 @@ func errNoVectors() error {
 		Then("Search again shortly, or run `mdbot index --embed`")
 }
 
-// backlog counts the changes up to head that the vectors lack.
-func backlog(state index.VectorState, head index.Cursor) int64 {
-	if state.Cursor.Log != head.Log {
-		return head.Seq
-	}
-	return max(0, head.Seq-state.Cursor.Seq)
-}
-
 func (s *Service) awaitVectors(ctx, waiting context.Context, m *meaning) error {
 	head, err := s.awaitIndex(waiting)
 	if err != nil {
 		m.lag = "Search by meaning waits for the full-text index, so it may lack the latest changes."
 		return nil
 	}
-	if backlog(m.state, head) == 0 && m.state.Complete {
+	if m.state.Cursor.Behind(head) == 0 && m.state.Complete {
 		return nil
 	}
-	if backlog(m.state, head) <= hopelessBacklog {
+	if m.state.Cursor.Behind(head) <= hopelessBacklog {
 		_ = s.vectors.CatchUp(waiting, false) // what matters is how far it got
 	} else {
 		s.embedInBackground()
 	}
-	if m.state, err = s.vectorState(ctx, m.model); err != nil || backlog(m.state, head) == 0 {
+	if m.state, err = s.vectorState(ctx, m.model); err != nil || m.state.Cursor.Behind(head) == 0 {
 		return err
 	}
 	m.lag = fmt.Sprintf("Search by meaning covers %d documents so far, with %d changes still to embed; `mdbot index --embed` does that now.",
-		m.state.Documents, backlog(m.state, head))
+		m.state.Documents, m.state.Cursor.Behind(head))
 	m.lag += s.stoppage()
 	return nil
 }

@@ -21,7 +21,7 @@ func (s *Service) GetIndexStatus(ctx context.Context, _ *mdbotv1.GetIndexStatusR
 	err = s.index.View(ctx, func(r index.Reader) error {
 		status.Modes = []mdbotv1.SearchMode{mdbotv1.SearchMode_SEARCH_MODE_FULLTEXT, mdbotv1.SearchMode_SEARCH_MODE_REGEX}
 		if cursor := r.Cursor(); cursor.Log == head.Log {
-			status.IndexedDocuments, status.PendingChanges = int32(r.Size()), max(0, head.Seq-cursor.Seq)
+			status.IndexedDocuments, status.PendingChanges = int32(r.Size()), cursor.Behind(head)
 		}
 		return nil
 	})
@@ -44,7 +44,7 @@ func (s *Service) embeddingStatus(ctx context.Context, head index.Cursor) *mdbot
 	if err == nil {
 		var state index.VectorState
 		state, err = s.vectorState(ctx, model)
-		status.Model, status.EmbeddedDocuments, status.PendingChanges = model.Name, int32(state.Documents), backlog(state, head)
+		status.Model, status.EmbeddedDocuments, status.PendingChanges = model.Name, int32(state.Documents), state.Cursor.Behind(head)
 	}
 	if err == nil {
 		err = s.vectors.Problem()

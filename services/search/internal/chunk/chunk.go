@@ -112,12 +112,10 @@ func pathOf(title string, headings []markdown.Heading, last int) string {
 
 func (p part) appendChunks(chunks []Chunk, pathTokens, bodyTokens []uint32, maxTokens int) []Chunk {
 	path := p.path
-	if limit := maxTokens / pathShare; len(pathTokens) > limit {
+	if limit := maxTokens / pathShare; len(pathTokens) > limit && (len(bodyTokens) > 0 || len(pathTokens) > maxTokens) {
 		// The whole of a long path gets chunks of its own, and its start stands for it elsewhere.
-		if len(bodyTokens) > 0 || len(pathTokens) > maxTokens {
-			chunks = part{body: path, span: p.span, detached: true}.appendChunks(chunks, nil, pathTokens, maxTokens)
-			path, pathTokens = path[:pathTokens[limit]], pathTokens[:limit]
-		}
+		chunks = part{body: path, span: p.span, detached: true}.appendChunks(chunks, nil, pathTokens, maxTokens)
+		path, pathTokens = path[:pathTokens[limit]], pathTokens[:limit]
 	}
 	bodyStart := p.span.End - len(p.body)
 	for start, first := 0, true; first || len(bodyTokens) > 0; first = false {

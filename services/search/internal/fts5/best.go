@@ -1,7 +1,6 @@
 package fts5
 
 import (
-	"cmp"
 	"context"
 	"maps"
 	"math"
@@ -43,7 +42,7 @@ func (r *reader) Best(ctx context.Context, ranking index.Ranking, filter index.F
 	for i := range hits {
 		hits[i].Score = scores[hits[i].ID]
 	}
-	slices.SortFunc(hits, func(a, b index.Hit) int { return cmp.Or(cmp.Compare(b.Score, a.Score), cmp.Compare(a.Slug, b.Slug)) })
+	slices.SortFunc(hits, index.BestFirst)
 	return hits[:min(limit, len(hits))], err
 }
 

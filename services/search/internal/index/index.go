@@ -3,6 +3,7 @@
 package index
 
 import (
+	"cmp"
 	"context"
 	"errors"
 	"time"
@@ -57,6 +58,14 @@ type Reader interface {
 type Cursor struct {
 	Log string
 	Seq int64
+}
+
+// Behind counts the changes from the cursor up to head. A cursor of another log lacks them all.
+func (c Cursor) Behind(head Cursor) int64 {
+	if c.Log != head.Log {
+		return head.Seq
+	}
+	return max(0, head.Seq-c.Seq)
 }
 
 // ID names a document within one change log.
@@ -149,4 +158,9 @@ type Hit struct {
 	ID    ID
 	Slug  string
 	Score float64
+}
+
+// BestFirst orders hits by falling score, and ties by slug.
+func BestFirst(a, b Hit) int {
+	return cmp.Or(cmp.Compare(b.Score, a.Score), cmp.Compare(a.Slug, b.Slug))
 }

@@ -1,7 +1,6 @@
 package rank
 
 import (
-	"cmp"
 	"context"
 	"slices"
 	"strings"
@@ -29,7 +28,8 @@ type Meaning struct {
 }
 
 // blend merges the ranking by words with that by meaning. Each is scaled from its last document to its
-// first, and they count equally. Unlike ranks, scores keep how far ahead a clear winner is.
+// first, and they count equally unless the query is all identifiers. Unlike ranks, scores keep how far
+// ahead a clear winner is.
 func (m *Meaning) blend(ctx context.Context, p *plan, filter index.Filter, byWords []index.Hit) ([]index.Hit, map[index.ID]index.Neighbour, error) {
 	r, weight := p.reader, 1.0
 	neighbours, floor, err := m.neighbours(ctx, r, filter)
@@ -61,7 +61,7 @@ func (m *Meaning) blend(ctx context.Context, p *plan, filter index.Filter, byWor
 	for i := range hits {
 		hits[i].Score = scores[hits[i].ID]
 	}
-	slices.SortFunc(hits, func(a, b index.Hit) int { return cmp.Or(cmp.Compare(b.Score, a.Score), cmp.Compare(a.Slug, b.Slug)) })
+	slices.SortFunc(hits, index.BestFirst)
 	return hits, nearest, err
 }
 
