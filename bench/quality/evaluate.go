@@ -39,12 +39,16 @@ func ask(s server, questions []question, w workspace, mode string) (rankings, er
 	}
 	defer client.Close()
 	for _, question := range questions {
-		switch hits, err := s.search(client, question.text, mode); {
+		switch found, err := s.search(client, question.text, mode, limit); {
 		case errors.Is(err, stdio.ErrRefused) && !isOwn(s.name):
 			r.Refusals[question.id] = err.Error()
 		case err != nil:
 			return r, err
 		default:
+			hits := make([]hit, len(found.Hits))
+			for i, h := range found.Hits {
+				hits[i] = hit{documentID(h.File), h.Score}
+			}
 			r.Hits[question.id] = hits
 		}
 	}

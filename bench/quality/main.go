@@ -17,19 +17,17 @@ import (
 
 	"github.com/mdbot/mdbot/bench/internal/mdbot"
 	"github.com/mdbot/mdbot/bench/internal/model"
-	"github.com/mdbot/mdbot/bench/internal/qmd"
+	"github.com/mdbot/mdbot/bench/internal/peers"
 )
 
 var (
-	mdbotBinary       = mdbot.Flag()
-	models            = model.Flag()
-	withStores        = flag.Bool("stores", false, "also run mdbot on the Meilisearch and Qdrant of compose.yaml, as "+suiteName)
-	withSplit         = flag.Bool("split", false, "also run mdbot on each set as two unequal libraries in one connection")
-	qmdBinary         = qmd.Flag()
-	basicMemoryBinary = flag.String(basicMemoryName, "", "the `path` of basic-memory, which needs -models; without it it is left out")
-	vaultBinary       = flag.String(vaultName, "", "the `path` of markdown-vault-mcp, which needs -models; without it it is left out")
-	keptWork          = flag.String("work", "", "a `folder` that keeps libraries, indexes and rankings between runs; the report covers all rankings in it")
-	only              = flag.String("only", "", "run only the servers with these `names`, separated by commas")
+	mdbotBinary = mdbot.Flag()
+	models      = model.Flag()
+	withStores  = flag.Bool("stores", false, "also run mdbot on the Meilisearch and Qdrant of compose.yaml, as "+suiteName)
+	withSplit   = flag.Bool("split", false, "also run mdbot on each set as two unequal libraries in one connection")
+	programs    = peers.Flags()
+	keptWork    = flag.String("work", "", "a `folder` that keeps libraries, indexes and rankings between runs; the report covers all rankings in it")
+	only        = flag.String("only", "", "run only the servers with these `names`, separated by commas")
 )
 
 func main() {
@@ -96,17 +94,14 @@ func chosenServers(storeSettings []string) ([]server, error) {
 	if storeSettings != nil && *withSplit {
 		given = append(given, suiteServer(*mdbotBinary, *models, true, storeSettings))
 	}
-	if *qmdBinary != "" {
-		given = append(given, qmdServer(*qmdBinary))
+	if programs.Qmd != "" {
+		given = append(given, qmdServer(programs.Qmd))
 	}
-	if *basicMemoryBinary != "" {
-		given = append(given, basicMemoryServer(*basicMemoryBinary, *models))
+	if programs.BasicMemory != "" {
+		given = append(given, basicMemoryServer(programs.BasicMemory, *models))
 	}
-	if *vaultBinary != "" {
-		given = append(given, vaultServer(*vaultBinary, *models))
-	}
-	if *models == "" && *basicMemoryBinary+*vaultBinary != "" {
-		return nil, errors.New("the Python peers run with mdbot's model: give -models")
+	if programs.Vault != "" {
+		given = append(given, vaultServer(programs.Vault, *models))
 	}
 	if *only == "" {
 		return given, nil

@@ -47,19 +47,5 @@ func mdbotServer(binary mdbot.Binary, models model.Folder, inHalves bool, settin
 	if inHalves {
 		name += splitSuffix
 	}
-	return server{name, modes, index, serve, searchMdbot}
-}
-
-func searchMdbot(client *stdio.Client, question, mode string) ([]hit, error) {
-	call := mdbot.Search(question, mode)
-	call.Arguments["limit"] = limit
-	var reply mdbot.SearchReply
-	if _, err := client.Call(call, &reply); err != nil {
-		return nil, err
-	}
-	var hits []hit
-	for _, result := range reply.Results {
-		hits = append(hits, hit{documentID(result.Slug), result.Score})
-	}
-	return hits, reply.Complete(mode)
+	return server{name, modes, index, serve, mdbot.Find}
 }

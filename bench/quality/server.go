@@ -3,10 +3,8 @@ package main
 import (
 	"bytes"
 	"fmt"
-	"os"
 	"os/exec"
 	"path"
-	"path/filepath"
 	"strings"
 
 	"github.com/mdbot/mdbot/bench/internal/stdio"
@@ -24,7 +22,7 @@ type server struct {
 	index func(w workspace) error
 	// serve starts the program with the settings that suit a mode.
 	serve  func(w workspace, mode string) (*stdio.Client, error)
-	search func(client *stdio.Client, question, mode string) ([]hit, error)
+	search func(client *stdio.Client, question, mode string, limit int) (stdio.Found, error)
 }
 
 // documentID undoes the naming of writeLibrary.
@@ -40,14 +38,6 @@ func output(command *exec.Cmd) ([]byte, error) {
 		return nil, fmt.Errorf("%s: %w: %s", command, err, printed[max(0, len(printed)-2000):])
 	}
 	return stdout, nil
-}
-
-func fastembedCache(w workspace) string { return filepath.Join(w.home, "fastembed") }
-
-// pythonEnv keeps a FastMCP server that uses fastembed offline, and its state in its home.
-func pythonEnv(w workspace) []string {
-	return append(os.Environ(), "HOME="+w.home, "XDG_CONFIG_HOME=", "XDG_CACHE_HOME=", "XDG_DATA_HOME=",
-		"HF_HUB_OFFLINE=1", "HF_HUB_DISABLE_TELEMETRY=1", "FASTMCP_CHECK_FOR_UPDATES=off")
 }
 
 // startChecked starts a server, and ends it again if it fails the check.

@@ -36,6 +36,12 @@ func judge(sets []set, rows []row) []verdict {
 				say(ndcg >= floor, "fulltext on %s is %.3f; plain BM25 is %.3f", set.name, ndcg, floor)
 			}
 		}
+		for _, peer := range rows {
+			if !isOwn(peer.server) && (peer.mode == "keyword" || peer.mode == "text") {
+				least, where := leastLead(rows[fulltext], peer)
+				say(least >= 0, "fulltext against %s: %+.4f at worst, on %s (target: no lower)", peer.name(), least, sets[where].name)
+			}
+		}
 	}
 	for _, suite := range rows {
 		if embedded := findRow(rows, mdbotName, suite.mode); suite.server == suiteName && embedded >= 0 {

@@ -1,7 +1,10 @@
-// Speed measures mdbot beside its peers, over MCP on standard input and output, on the docs library of
-// a folder. Times move from run to run, so compare within one.
+//go:build linux
+
+// Speed measures mdbot beside its peers, over MCP on standard input and output, on libraries of several
+// sizes. It reads memory from /proc, so it needs Linux. Times move from run to run: compare within one.
 //
-//	go run ./bench/speed [-mdbot bin/mdbot] [-qmd PATH] [-models DIR [-vectors FILE]] FOLDER
+//	go run ./bench/speed [-mdbot bin/mdbot] [-qmd PATH] [-basic-memory PATH] [-markdown-vault-mcp PATH]
+//		[-sizes 45,vault,docs,10000,100000] [-limit 10m] [-models DIR [-vectors FILE]] FOLDER
 package main
 
 import (
@@ -9,67 +12,92 @@ import (
 	"fmt"
 	"log"
 	"os"
-	"path/filepath"
+	"strings"
+	"time"
 
-	"github.com/mdbot/mdbot/bench/internal/corpus"
 	"github.com/mdbot/mdbot/bench/internal/mdbot"
 	"github.com/mdbot/mdbot/bench/internal/model"
-	"github.com/mdbot/mdbot/bench/internal/qmd"
+	"github.com/mdbot/mdbot/bench/internal/peers"
+)
+
+// The tenth of the largest size is only there to show how mdbot scales, so no peer runs on it.
+const (
+	tenth   = "10000"
+	largest = "100000"
+)
+
+var (
+	binary   = mdbot.Flag()
+	programs = peers.Flags()
+	sizes    = flag.String("sizes", "45,vault,docs,"+tenth+","+largest, "the `libraries`: vault, docs, or a number of documents")
+	limit    = flag.Duration("limit", 10*time.Minute, "the `time` that each server has for each size")
+	models   = model.Flag()
+	vectors  = flag.String("vectors", "", "a `file` that keeps the vectors of docs between runs with -models, which saves embedding it again")
 )
 
 func main() {
-	log.SetFlags(0)
-	binary := mdbot.Flag()
-	peer := qmd.Flag()
-	models := model.Flag()
-	vectors := flag.String("vectors", "", "a `file` that keeps the library's vectors between runs with -models, which saves embedding it again")
-	flag.Parse()
-	if flag.NArg() != 1 {
-		log.Fatal("usage: speed [flags] FOLDER, where FOLDER holds data/docs.tar.xz")
+	log.SetFlags(log.Ltime)
+	if flag.Parse(); flag.NArg() != 1 {
+		log.Fatal("usage: speed [flags] FOLDER, where FOLDER holds data/docs.tar.xz and data/vault.tar.xz")
 	}
-	servers := []server{mdbotServer(*binary)}
-	if *peer != "" {
-		servers = append(servers, qmdServer(*peer))
-	}
-	if err := run(servers, meaningRun{binary: *binary, models: *models, keptVectors: *vectors}, flag.Arg(0)); err != nil {
+	if err := run(flag.Arg(0)); err != nil {
 		log.Fatal(err)
 	}
 }
 
-func run(servers []server, meaning meaningRun, shared string) error {
+func run(shared string) error {
 	work, err := os.MkdirTemp("", "mdbot-speed")
 	if err != nil {
 		return err
 	}
 	defer os.RemoveAll(work)
-	w, err := newWorkload(shared, work)
+	source, err := unpack(shared, work)
 	if err != nil {
 		return err
 	}
-	results := make([]figures, len(servers))
-	for i, s := range servers {
-		if results[i], err = measure(s, w); err != nil {
-			return fmt.Errorf("%s: %w", s.name, err)
+	own := map[string]figures{}
+	for size := range strings.SplitSeq(*sizes, ",") {
+		if own[size], err = runSize(source, size, work); err != nil {
+			return fmt.Errorf("%s: %w", size, err)
 		}
 	}
-	report(servers, results)
-	if err := reportFirstUse(servers[0], w); err != nil || meaning.models == "" {
-		return err
+	if own[tenth] != nil && own[largest] != nil {
+		reportScaling(own[tenth], own[largest])
 	}
-	return meaning.report(servers, w)
+	return nil
 }
 
-func newWorkload(shared, work string) (w workload, err error) {
-	w.work, w.tinyLibrary = work, filepath.Join(work, "tiny")
-	if err := os.Mkdir(w.tinyLibrary, 0o700); err != nil {
-		return w, err
+// runSize prints the tables of one size, and returns mdbot's figures.
+func runSize(source sources, size, parent string) (figures, error) {
+	work, err := os.MkdirTemp(parent, size)
+	if err != nil {
+		return nil, err
 	}
-	if err := os.WriteFile(filepath.Join(w.tinyLibrary, "hello.md"), []byte("# Hello\n"), 0o600); err != nil {
-		return w, err
+	defer os.RemoveAll(work)
+	w, err := source.workload(size, work)
+	if err != nil {
+		return nil, err
 	}
-	if w.library, err = corpus.Unpack(shared, "docs", work); err != nil {
-		return w, err
+	servers := chosenServers()
+	if size == tenth {
+		servers = servers[:1]
 	}
-	w.files, err = corpus.Files(w.library)
-	return w, err
+	yardsticks, err := measureYardsticks(w)
+	if err != nil {
+		return nil, err
+	}
+	var results []result
+	for _, s := range servers {
+		log.Printf("%s: %s", size, s.name)
+		r := measure(s, w, *limit)
+		if r.failure != nil && len(results) == 0 {
+			return nil, fmt.Errorf("%s: %w", s.name, r.failure)
+		}
+		results = append(results, r)
+	}
+	report(w, results, yardsticks)
+	if size == "docs" && *models != "" {
+		err = meaningRun{binary: *binary, models: *models, keptVectors: *vectors}.report(results, w)
+	}
+	return results[0].figures, err
 }

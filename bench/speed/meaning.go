@@ -1,3 +1,5 @@
+//go:build linux
+
 package main
 
 import (
@@ -22,16 +24,13 @@ type meaningRun struct {
 	library, home string
 }
 
-func (m meaningRun) report(servers []server, w workload) (err error) {
-	if m.home, _, err = buildIndex(servers[0], w.library, w.work); err != nil {
-		return err
+// report takes the results of the same workload without a model.
+func (m meaningRun) report(results []result, w workload) (err error) {
+	m.library, m.home = w.library, filepath.Join(w.work, "meaning")
+	if output, err := m.binary.Index(m.library, m.home).CombinedOutput(); err != nil {
+		return fmt.Errorf("index: %w: %s", err, output)
 	}
-	m.library = w.library
-	usual, err := medianSearch(servers[0], w.library, m.home)
-	if err != nil {
-		return err
-	}
-	busy, err := m.whileEmbedding(servers[0])
+	busy, err := m.whileEmbedding()
 	if err != nil {
 		return err
 	}
@@ -39,34 +38,14 @@ func (m meaningRun) report(servers []server, w workload) (err error) {
 	if err != nil {
 		return err
 	}
-	fmt.Printf("\nMedian search with a model:\n- full text takes %.1f ms, and %.1f ms while the library is embedded: %.2f times as long (target: 2 at most)\n",
-		usual, busy, busy/usual)
-	fmt.Printf("- hybrid takes %.1f ms; the larger of its two processes holds %.0f MB\n", hybrid, memoryMB)
-	for _, peer := range servers[1:] {
-		home, _, err := buildIndex(peer, w.library, w.work)
-		if err != nil {
-			return err
+	fmt.Printf("- While the library is embedded, full text takes %.1f ms: %.2f times as long (target: 2 at most)\n", busy, busy/results[0].figures[searchMedian])
+	fmt.Printf("- Hybrid search takes %.1f ms; the larger of its two processes holds %.0f MB\n", hybrid, memoryMB)
+	for _, peer := range results[1:] {
+		if keyword, taken := peer.figures[searchMedian]; taken {
+			fmt.Printf("- %s's keyword search takes %.2f times as long as hybrid (target: over 1)\n", peer.name, keyword/hybrid)
 		}
-		keyword, err := medianSearch(peer, w.library, home)
-		if err != nil {
-			return err
-		}
-		fmt.Printf("- %s's keyword search takes %.1f ms: %.2f times as long as hybrid (target: over 1)\n", peer.name, keyword, keyword/hybrid)
 	}
 	return nil
-}
-
-func medianSearch(s server, library, home string) (float64, error) {
-	client, err := stdio.Start(s.serve(library, home))
-	if err != nil {
-		return 0, err
-	}
-	defer client.Close()
-	times, err := measureSearches(s, client)
-	if err != nil {
-		return 0, err
-	}
-	return percentile(times, 50), nil
 }
 
 func (m meaningRun) serve() (*stdio.Client, error) {
@@ -76,7 +55,7 @@ func (m meaningRun) serve() (*stdio.Client, error) {
 }
 
 // whileEmbedding searches for as long as it takes the embedding to be seen moving.
-func (m meaningRun) whileEmbedding(s server) (median float64, err error) {
+func (m meaningRun) whileEmbedding() (float64, error) {
 	client, err := m.serve()
 	if err != nil {
 		return 0, err
@@ -93,9 +72,9 @@ func (m meaningRun) whileEmbedding(s server) (median float64, err error) {
 			time.Sleep(200 * time.Millisecond)
 			continue
 		case embedded > first && len(times) > 0:
-			return percentile(times, 50), nil
+			return median(times), nil
 		}
-		more, err := measureSearches(s, client)
+		more, _, err := timeSearches(client, searchIn("fulltext"), docsQueries)
 		if err != nil {
 			return 0, err
 		}
@@ -126,7 +105,7 @@ func embeddedDocuments(client *stdio.Client) (int, error) {
 	return status.Embedding.Documents, err
 }
 
-func (m meaningRun) onceEmbedded() (median, memoryMB float64, err error) {
+func (m meaningRun) onceEmbedded() (took, memoryMB float64, err error) {
 	if err := m.embed(); err != nil {
 		return 0, 0, err
 	}
@@ -135,16 +114,11 @@ func (m meaningRun) onceEmbedded() (median, memoryMB float64, err error) {
 		return 0, 0, err
 	}
 	defer client.Close()
-	times, err := measureSearches(server{search: func(query string) stdio.Call { return mdbot.Search(query, "hybrid") }}, client)
-	var reply mdbot.SearchReply
-	if err == nil {
-		_, err = client.Call(mdbot.Search(queries[0], "hybrid"), &reply)
-	}
-	if err = errors.Join(err, reply.Complete("hybrid")); err != nil {
+	times, _, err := timeSearches(client, searchIn("hybrid"), docsQueries)
+	if err != nil {
 		return 0, 0, err
 	}
-	memoryMB, err = residentMB(client.PID())
-	return percentile(times, 50), memoryMB, err
+	return median(times), largestMB(client.PID(), "VmRSS"), nil
 }
 
 func (m meaningRun) embed() error {

@@ -1,58 +1,98 @@
+//go:build linux
+
 package main
 
 import (
+	"errors"
 	"fmt"
+	"math"
 	"strings"
 )
 
-// rows is the report. A target is how many times smaller mdbot's figure should be than the first peer's.
-var rows = []struct {
-	label, format string
-	value         func(figures) float64
-	target        float64
+// against lists the figures of all servers. A target is how many times mdbot's the best peer's should be.
+var against = []struct {
+	figure
+	target float64
 }{
-	{"Start to `tools/list`", "%.0f ms", func(f figures) float64 { return f.start }, 20},
-	{"The same, on one document", "%.0f ms", func(f figures) float64 { return f.startTiny }, 20},
-	{"First index", "%.1f s", func(f figures) float64 { return f.index / 1000 }, 2.5},
-	{"Median search", "%.1f ms", func(f figures) float64 { return f.search }, 4},
-	{"99th percentile search", "%.1f ms", func(f figures) float64 { return f.searchP99 }, 0},
-	{"Median read", "%.2f ms", func(f figures) float64 { return f.read }, 3},
-	{"Memory after searching", "%.0f MB", func(f figures) float64 { return f.memoryMB }, 4},
-	{"Size of `tools/list`", "%.1f KB", func(f figures) float64 { return f.toolsListKB }, 0},
+	{startToList, 0}, {startToRead, 20}, {startToSearch, 20}, {firstIndex, 3}, {searchMedian, 5}, {searchP99, 5},
+	{answered, 0}, {readMedian, 0}, {idleMemory, 4}, {idlePrivate, 0}, {indexMemory, 2},
 }
 
-// report prints a markdown table. The first server is mdbot.
-func report(servers []server, results []figures) {
+// report prints one size as markdown. The first result is mdbot's.
+func report(w workload, results []result, yardsticks figures) {
+	own := results[0].figures
+	fmt.Printf("\n### %s: %d documents\n\n", w.size, len(w.files))
 	headings := []string{""}
-	for _, s := range servers {
-		headings = append(headings, s.name)
+	for _, r := range results {
+		headings = append(headings, r.name)
 	}
-	if len(servers) > 1 {
-		headings = append(headings, servers[1].name+" ÷ mdbot", "Target")
+	printHeadings(append(headings, "Best peer ÷ mdbot", "Target")...)
+	for _, row := range against {
+		cells, best := []string{row.label}, math.Inf(1)
+		for i, r := range results {
+			cells = append(cells, r.cell(row.figure))
+			if value, taken := r.figures[row.figure]; taken && i > 0 {
+				best = min(best, value)
+			}
+		}
+		ratio, outcome := "", ""
+		if times := best / own[row.figure]; row.figure != answered && !math.IsInf(best, 1) {
+			if ratio = fmt.Sprintf("%.1f", times); row.target > 0 {
+				outcome = verdict(times >= row.target, fmt.Sprint(row.target))
+			}
+		}
+		printRow(append(cells, ratio, outcome)...)
 	}
-	printRow(headings)
-	fmt.Println(strings.Repeat("|---", len(headings)) + "|")
-	for _, row := range rows {
-		cells := []string{row.label}
-		for _, result := range results {
-			cells = append(cells, fmt.Sprintf(row.format, row.value(result)))
+	fmt.Println()
+	for _, r := range results {
+		if r.failure != nil && !errors.Is(r.failure, errTimeOut) {
+			fmt.Printf("- %s failed: %s\n", r.name, strings.Join(strings.Fields(r.failure.Error()), " "))
 		}
-		if len(results) > 1 {
-			ratio := row.value(results[1]) / row.value(results[0])
-			cells = append(cells, fmt.Sprintf("%.1f", ratio), verdict(ratio, row.target))
-		}
-		printRow(cells)
+	}
+	pings, allowed := own[readSection]/own[ping], 3*own[bareWrite]+5
+	fmt.Printf("- %s; %s. Ratio %.1f, %s\n", own.phrase(readSection), own.phrase(ping), pings, verdict(pings <= 5, "at most 5"))
+	fmt.Printf("- %s; %s. %s\n", own.phrase(editAndFind), own.phrase(bareWrite), verdict(own[editAndFind] <= allowed, fmt.Sprintf("At most %.2f ms", allowed)))
+	fmt.Printf("- %s; %s\n", yardsticks.phrase(bareRead), yardsticks.phrase(ripgrep))
+}
+
+// unchanged allows for the noise between two measurements.
+const unchanged = 1.25
+
+func reportScaling(small, large figures) {
+	fmt.Print("\n### Ten times the documents\n\n")
+	printHeadings("", tenth, largest, "Ratio", "Target")
+	for _, row := range []struct {
+		figure
+		most float64
+	}{{firstIndex, 12}, {searchMedian, 3}, {searchP99, 3}, {startToRead, unchanged}, {startToSearch, unchanged}, {editAndFind, unchanged}} {
+		ratio := large[row.figure] / small[row.figure]
+		printRow(row.label, fmt.Sprintf(row.format, small[row.figure]), fmt.Sprintf(row.format, large[row.figure]),
+			fmt.Sprintf("%.1f", ratio), verdict(ratio <= row.most, fmt.Sprint("at most ", row.most)))
 	}
 }
 
-func verdict(ratio, target float64) string {
-	switch {
-	case target == 0:
-		return ""
-	case ratio >= target:
-		return fmt.Sprintf("%g: met", target)
+func (r result) cell(f figure) string {
+	switch value, taken := r.figures[f]; {
+	case taken:
+		return fmt.Sprintf(f.format, value)
+	case errors.Is(r.failure, errTimeOut):
+		return errTimeOut.Error()
 	}
-	return fmt.Sprintf("%g: missed", target)
+	return "failed"
 }
 
-func printRow(cells []string) { fmt.Println("| " + strings.Join(cells, " | ") + " |") }
+func (all figures) phrase(f figure) string { return f.label + ": " + fmt.Sprintf(f.format, all[f]) }
+
+func verdict(met bool, target string) string {
+	if met {
+		return target + ": met"
+	}
+	return target + ": **missed**"
+}
+
+func printHeadings(cells ...string) {
+	printRow(cells...)
+	fmt.Println(strings.Repeat("|---", len(cells)) + "|")
+}
+
+func printRow(cells ...string) { fmt.Println("| " + strings.Join(cells, " | ") + " |") }

@@ -2,6 +2,7 @@
 package mdbot
 
 import (
+	"errors"
 	"flag"
 	"fmt"
 	"os"
@@ -54,6 +55,20 @@ func Search(query, mode string) stdio.Call {
 	return stdio.Call{Name: "mdbot_search", Arguments: map[string]any{"query": query, "mode": mode, "limit": 10}}
 }
 
+// Find searches, and fails unless the reply is complete.
+func Find(client *stdio.Client, query, mode string, limit int) (found stdio.Found, err error) {
+	call := Search(query, mode)
+	call.Arguments["limit"] = limit
+	var reply SearchReply
+	if found.Took, err = client.Call(call, &reply); err != nil {
+		return found, err
+	}
+	for _, result := range reply.Results {
+		found.Hits = append(found.Hits, stdio.Hit{File: result.Slug, Score: result.Score})
+	}
+	return found, reply.Complete(mode)
+}
+
 // SearchReply is what the benchmarks read of a search's reply.
 type SearchReply struct {
 	Mode    string
@@ -64,10 +79,16 @@ type SearchReply struct {
 	Partial bool
 }
 
+// ErrPartial is a reply that does not cover the whole library yet.
+var ErrPartial = errors.New("the search was partial")
+
 // Complete fails unless the reply was ranked in the given mode, over the whole library.
 func (r SearchReply) Complete(mode string) error {
-	if r.Mode != mode || r.Partial {
-		return fmt.Errorf("asked for a whole %s search, got mode %q and partial %t", mode, r.Mode, r.Partial)
+	switch {
+	case r.Mode != mode:
+		return fmt.Errorf("asked for a %s search, and got mode %q", mode, r.Mode)
+	case r.Partial:
+		return ErrPartial
 	}
 	return nil
 }

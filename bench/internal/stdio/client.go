@@ -126,3 +126,15 @@ func (c *Client) send(message map[string]any) error {
 	message["jsonrpc"] = "2.0"
 	return json.NewEncoder(c.input).Encode(message)
 }
+
+// Found is what a search tool answered, and how long that took.
+type Found struct {
+	Hits []Hit
+	Took time.Duration
+}
+
+// Hit is a document, as its server names it.
+type Hit struct {
+	File  string
+	Score float64
+}
