@@ -4,7 +4,6 @@ import (
 	"compress/gzip"
 	"io"
 	"os"
-	"path/filepath"
 	"slices"
 	"strings"
 	"testing"
@@ -140,20 +139,13 @@ func TestHistoryIsReadableWithoutMDBot(t *testing.T) {
 	onLaptop(t, "a state folder of the user's own")
 	t.Parallel()
 	l, s := serve(t, files{"owl.md": "one\n"})
-	s.update("owl", args{"markdown": "two\n"})
+	revision := s.update("owl", args{"markdown": "two\n"}).str("revision")
 	s.stop()
-	var texts []string
-	history := l.statePath("history")
-	for name := range survey(t, history) {
-		if strings.HasSuffix(name, ".gz") {
-			packed, err := os.ReadFile(filepath.Join(history, name))
-			must(t, err)
-			reader, err := gzip.NewReader(strings.NewReader(string(packed)))
-			must(t, err)
-			text, err := io.ReadAll(reader)
-			must(t, err)
-			texts = append(texts, string(text))
-		}
-	}
-	wantSlugs(t, sorted(texts), "one\n", "two\n")
+	packed, err := os.ReadFile(l.statePath("history/texts.gz"))
+	must(t, err)
+	reader, err := gzip.NewReader(strings.NewReader(string(packed)))
+	must(t, err)
+	texts, err := io.ReadAll(reader)
+	must(t, err)
+	contains(t, string(texts), "=== "+revision+" w ", "\none\n", "\ntwo\n")
 }

@@ -37,7 +37,7 @@ func holdsLeak(content []byte) bool {
 	return false
 }
 
-// filesWithLeak names the files below a folder that hold it, with "history" for any snapshot and a database for its log.
+// filesWithLeak names the files below a folder that hold it, with "history" for its texts and a database for its log.
 func filesWithLeak(t *testing.T, dir string) map[string]bool {
 	t.Helper()
 	found := map[string]bool{}
@@ -46,7 +46,7 @@ func filesWithLeak(t *testing.T, dir string) map[string]bool {
 		if err == nil && entry.Type().IsRegular() {
 			content, err = os.ReadFile(file)
 		}
-		if name := strings.TrimSuffix(filepath.Base(file), "-wal"); holdsLeak(content) && strings.HasSuffix(name, ".md.gz") {
+		if name := strings.TrimSuffix(filepath.Base(file), "-wal"); holdsLeak(content) && strings.HasSuffix(name, ".gz") {
 			found["history"] = true
 		} else if holdsLeak(content) {
 			found[name] = true

@@ -33,16 +33,23 @@ type Draft struct {
 
 // Stage writes data beside target. If dress is not nil, it sets the draft's attributes.
 func Stage(root *os.Root, target string, data []byte, mode fs.FileMode, dress func(*os.File)) (*Draft, error) {
+	return stage(root, target, mode, func(file *os.File) error {
+		_, err := file.Write(data)
+		if err == nil && dress != nil {
+			dress(file)
+		}
+		return err
+	})
+}
+
+func stage(root *os.Root, target string, mode fs.FileMode, fill func(*os.File) error) (*Draft, error) {
 	name := path.Join(path.Dir(target), draftPrefix+rand.Text()[:12]+draftSuffix)
-	file, err := root.OpenFile(name, os.O_WRONLY|os.O_CREATE|os.O_EXCL, mode)
+	file, err := root.OpenFile(name, os.O_RDWR|os.O_CREATE|os.O_EXCL, mode)
 	if err != nil {
 		return nil, err
 	}
 	draft := &Draft{root: root, name: name, target: target}
-	if _, err = file.Write(data); err == nil && dress != nil {
-		dress(file)
-	}
-	if err == nil {
+	if err = fill(file); err == nil {
 		err = file.Sync()
 	}
 	if err == nil {
@@ -60,6 +67,7 @@ func (d *Draft) Replace() error {
 	if err := d.root.Rename(d.name, d.target); err != nil {
 		return err
 	}
+	d.name = ""
 	SyncFolder(d.root, path.Dir(d.target))
 	return nil
 }
@@ -79,7 +87,12 @@ func (d *Draft) Create() error {
 }
 
 // Discard removes the draft, if it was not put in place.
-func (d *Draft) Discard() { _ = d.root.Remove(d.name) }
+func (d *Draft) Discard() {
+	if d.name != "" {
+		_ = d.root.Remove(d.name)
+		d.name = ""
+	}
+}
 
 // SyncFolder makes a rename or removal outlast a power cut, on the systems that can sync a folder.
 func SyncFolder(root *os.Root, name string) {
@@ -91,6 +104,14 @@ func SyncFolder(root *os.Root, name string) {
 
 // WritePrivate replaces a file of MD Bot's own state, making its folder if need be.
 func WritePrivate(file string, data []byte) error {
+	return FillPrivate(file, func(draft *os.File) error {
+		_, err := draft.Write(data)
+		return err
+	})
+}
+
+// FillPrivate is WritePrivate for content that is too large to hold in memory.
+func FillPrivate(file string, fill func(*os.File) error) error {
 	folder, name := filepath.Split(file)
 	if err := os.MkdirAll(folder, 0o700); err != nil {
 		return err
@@ -100,7 +121,7 @@ func WritePrivate(file string, data []byte) error {
 		return err
 	}
 	defer root.Close()
-	draft, err := Stage(root, name, data, 0o600, nil)
+	draft, err := stage(root, name, 0o600, fill)
 	if err != nil {
 		return err
 	}

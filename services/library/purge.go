@@ -70,7 +70,7 @@ func (s *Service) purge(ctx context.Context, target *purgeTarget, agreed string)
 }
 
 func (s *Service) erase(ctx context.Context, target *purgeTarget, agreed string) (*purgePlan, error) {
-	// A restore stores snapshots before the versions that name them.
+	// A restore stores texts before the versions that name them.
 	release, err := filelock.Acquire(ctx, filepath.Join(s.ledger.LocksDir, "restore"))
 	if err != nil {
 		return nil, err

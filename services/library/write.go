@@ -7,6 +7,8 @@ import (
 	"log/slog"
 	"slices"
 
+	"golang.org/x/sync/errgroup"
+
 	"github.com/mdbot/mdbot/internal/fault"
 	"github.com/mdbot/mdbot/internal/rpc"
 	"github.com/mdbot/mdbot/internal/slug"
@@ -98,10 +100,14 @@ func (s *Service) store(ctx context.Context, path string, current *ledger.Text, 
 	}
 	s.ledger.Announce(change)
 	var written folder.File
-	if current == nil {
+	if current != nil {
+		// The history and the draft wait for the disk together.
+		var securing errgroup.Group
+		securing.Go(func() error { return s.ledger.Secure(change) })
+		written, err = s.folder.ReplaceWhen(securing.Wait, current.File, raw)
+		_ = securing.Wait() // it must not outlast the lock
+	} else if err = s.ledger.Secure(change); err == nil {
 		written, err = s.folder.Create(path, raw, cmp.Or(row.Mode, newFileMode))
-	} else {
-		written, err = s.folder.Replace(current.File, raw)
 	}
 	if err != nil {
 		s.ledger.Withdraw(change)
@@ -198,6 +204,9 @@ func (s *Service) remove(ctx context.Context, current *ledger.Text, row catalog.
 		return s.proposeWrite(ctx, proposal{path: row.Path, summary: summary}, current, row, nil)
 	}
 	change, err := s.ledger.StageDeletion(ctx, row, noteBy(ctx, summary))
+	if err == nil {
+		err = s.ledger.Secure(change)
+	}
 	if err != nil {
 		return nil, err
 	}

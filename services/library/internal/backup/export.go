@@ -14,6 +14,7 @@ import (
 	"path"
 	"path/filepath"
 	"slices"
+	"strings"
 	"time"
 
 	"github.com/mdbot/mdbot/internal/fault"
@@ -155,8 +156,10 @@ func (e exporter) addFile(root *os.Root, entry string, header *tar.Header) error
 
 func (e exporter) addHistory(ctx context.Context, entries []catalog.Entry) error {
 	var journal bytes.Buffer
+	var expired []string
 	added := map[string]bool{}
 	for _, entry := range entries {
+		var previous []byte
 		for _, version := range history.Records(entry.Document, entry.Versions) {
 			if err := json.NewEncoder(&journal).Encode(version); err != nil {
 				return err
@@ -165,18 +168,36 @@ func (e exporter) addHistory(ctx context.Context, entries []catalog.Entry) error
 				continue
 			}
 			raw, err := e.Bytes(ctx, entry.Document, version.Revision)
-			if errors.Is(err, history.ErrLost) {
-				// One lost snapshot must not make every later backup impossible.
+			if errors.Is(err, history.ErrExpired) {
+				expired = append(expired, version.Revision)
+				continue
+			} else if errors.Is(err, history.ErrLost) {
+				// One lost text must not make every later backup impossible.
 				slog.WarnContext(ctx, "a backup lacks the text of a version", "cause", err)
 				continue
 			} else if err != nil {
 				return err
 			}
 			added[version.Revision] = true
-			if err := e.addBytes(snapshotsDir+history.SnapshotName(version.Revision), history.Pack(raw)); err != nil {
+			if err := e.addText(version.Revision, raw, previous); err != nil {
 				return err
 			}
+			previous = raw
+		}
+	}
+	if len(expired) > 0 {
+		if err := e.addBytes(expiredFile, []byte(strings.Join(expired, "\n"))); err != nil {
+			return err
 		}
 	}
 	return e.addBytes(versionsFile, journal.Bytes())
+}
+
+func (e exporter) addText(revision string, raw, previous []byte) error {
+	const tarBlock = 512
+	name := snapshotsDir + history.SnapshotName(revision)
+	if delta := history.Delta(previous, raw); len(raw) > tarBlock && len(delta) < len(raw)/2 {
+		name, raw = name+deltaSuffix, delta
+	}
+	return e.addBytes(name, history.Pack(raw))
 }

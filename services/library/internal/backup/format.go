@@ -13,8 +13,12 @@ import (
 // The entries, in their order.
 const (
 	documentsDir = "documents/"
-	// snapshotsDir is laid out as the history folder is. It lacks the texts that are in documentsDir alone.
+	// snapshotsDir has a gzipped file for each text that is not in documentsDir alone.
 	snapshotsDir = "history/"
+	// deltaSuffix ends the name of one that holds a delta against the text before it in the stream.
+	deltaSuffix = ".delta"
+	// expiredFile lists the revisions whose texts have expired, if there are any.
+	expiredFile  = "history/expired"
 	versionsFile = "history/versions.jsonl"
 	// reviewsFile is there only if the library has reviews, comments or a policy.
 	reviewsFile = "reviews.json"

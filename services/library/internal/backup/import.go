@@ -25,6 +25,9 @@ import (
 // stagingDir is on the folder's own volume, and no scan looks into it.
 const stagingDir = ".mdbot-restoring"
 
+// Texts are stored once they take this much memory.
+const maxHeldBytes = 8 << 20
+
 type importer struct {
 	*ledger.Ledger
 	root, staging *os.Root
@@ -32,6 +35,11 @@ type importer struct {
 	snapshots     map[string]bool
 	reviews       *review.Store
 	dump          *review.Dump
+	expired       []string
+	// previous is the last text in the stream. texts are yet to be stored.
+	previous  history.Text
+	texts     []history.Text
+	textBytes int
 }
 
 // Import puts nothing in place until it has read and checked the whole stream. It returns how many
@@ -95,7 +103,7 @@ func (i *importer) stage(from io.Reader) (err error) {
 			if stated, _ := io.ReadAll(io.LimitReader(in, 128)); string(stated) != sum.text() {
 				return damaged("its checksum differs")
 			}
-			return nil
+			return i.storeTexts()
 		}
 		sum.begin(header)
 		if err := i.stageEntry(header, io.TeeReader(in, sum)); err != nil {
@@ -123,19 +131,42 @@ func (i *importer) stageEntry(header *tar.Header, content io.Reader) (err error)
 	case header.Name == reviewsFile:
 		i.dump, err = review.ReadDump(content)
 		return err
-	case history.IsRevision(revision) && header.Name == snapshotsDir+history.SnapshotName(revision) && header.Size < 2*markdown.MaxDocumentBytes:
-		packed, err := io.ReadAll(content)
-		if err != nil {
-			return err
-		}
-		// Snapshots go by their content, so those of a restore that fails do no harm.
-		if raw, err := history.Unpack(packed, header.Size); err != nil || history.Revision(raw) != revision {
-			return damaged(header.Name + " is not what its name says")
-		}
-		i.snapshots[revision] = true
-		return i.Archive.Put(revision, packed)
+	case header.Name == expiredFile:
+		listed, err := io.ReadAll(content)
+		i.expired = slices.DeleteFunc(strings.Fields(string(listed)), func(s string) bool { return !history.IsRevision(s) })
+		return err
+	case history.IsRevision(revision) && strings.TrimSuffix(header.Name, deltaSuffix) == snapshotsDir+history.SnapshotName(revision) &&
+		header.Size < 2*markdown.MaxDocumentBytes:
+		return i.stageText(revision, header, content)
 	}
 	return damaged(strings.ToValidUTF8(header.Name, "?") + " has no place in it")
+}
+
+// stageText needs no undoing: texts go by their content, so those of a restore that fails do no harm.
+func (i *importer) stageText(revision string, header *tar.Header, content io.Reader) error {
+	packed, err := io.ReadAll(content)
+	if err != nil {
+		return err
+	}
+	raw, err := history.Unpack(packed, header.Size)
+	if err == nil && strings.HasSuffix(header.Name, deltaSuffix) {
+		raw, err = history.Apply(nil, i.previous.Raw, raw)
+	}
+	if err != nil || history.Revision(raw) != revision {
+		return damaged(header.Name + " is not what its name says")
+	}
+	i.previous = history.Text{Revision: revision, Raw: raw, Follows: i.previous.Revision}
+	i.snapshots[revision], i.texts, i.textBytes = true, append(i.texts, i.previous), i.textBytes+len(raw)
+	if i.textBytes < maxHeldBytes {
+		return nil
+	}
+	return i.storeTexts()
+}
+
+func (i *importer) storeTexts() error {
+	texts := i.texts
+	i.texts, i.textBytes = nil, 0
+	return i.Archive.Put(texts...)
 }
 
 func (i *importer) stageBelonging(name string, header *tar.Header, content io.Reader) error {
@@ -176,6 +207,9 @@ func (i *importer) commit(ctx context.Context) error {
 		if _, err := i.root.Lstat(entry.Name()); err == nil {
 			return fault.New(fault.AlreadyExists, "The library's folder holds %s already, and a restore never overwrites", entry.Name()).Then("Restore into an empty folder")
 		}
+	}
+	if _, err := i.Archive.Expire(slices.DeleteFunc(i.expired, func(revision string) bool { return i.snapshots[revision] })); err != nil {
+		return err
 	}
 	// Loading is harmless to repeat, and the commit of the versions cannot be taken back.
 	if err := i.loadReviews(ctx); err != nil {

@@ -19,6 +19,11 @@ var ErrChanged = errors.New("the file changed meanwhile")
 
 // Replace gives a file new bytes, and keeps its mode, owner and extended attributes.
 func (f *Folder) Replace(old File, raw []byte) (File, error) {
+	return f.ReplaceWhen(func() error { return nil }, old, raw)
+}
+
+// ReplaceWhen is Replace that waits for ready, and fails with it, once the new bytes are on disk beside the file.
+func (f *Folder) ReplaceWhen(ready func() error, old File, raw []byte) (File, error) {
 	root, err := f.openToChange(old)
 	if err != nil {
 		return File{}, err
@@ -34,6 +39,9 @@ func (f *Folder) Replace(old File, raw []byte) (File, error) {
 		return File{}, unwritable(old.Path, err)
 	}
 	defer draft.Discard()
+	if err := ready(); err != nil {
+		return File{}, err
+	}
 	if err := f.checkUnchanged(old); err != nil {
 		return File{}, err
 	}

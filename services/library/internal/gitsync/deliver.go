@@ -18,7 +18,8 @@ import (
 // A document that one pull brings more commits of gets a single version.
 const maxVersionsPerPull = 50
 
-// deliver writes one file, and returns what is to be recorded, also with a failure.
+// deliver writes one file, and returns what is to be recorded, also with a failure. The text that gives way is in
+// the repository and the catalogue, so the history need not have it before that commit.
 func (d *delivery) deliver(ctx context.Context, a arrival, rows map[string]catalog.Document) ([]*ledger.Change, error) {
 	from, to := rows[d.inLibrary(a.From)], rows[d.inLibrary(a.Path)]
 	if !a.After.Exists() {
@@ -114,7 +115,7 @@ func (d *delivery) write(ctx context.Context, a arrival, row catalog.Document, t
 	}
 	note := d.noteFor(a)
 	if d.state.Pull.From == "" && row.ID == 0 {
-		// Like a first scan, a first pull spares itself a snapshot of each document.
+		// Like a first scan, a first pull spares itself a second copy of each document.
 		change, err := d.Ledger.Stage(ctx, row, text, ledger.Note{Author: ledger.External, Summary: note.Summary})
 		if err != nil {
 			return nil, err
@@ -153,12 +154,10 @@ func (d *delivery) addEarlier(ctx context.Context, a arrival, change *ledger.Cha
 			continue
 		}
 		staged, err := d.Ledger.Stage(ctx, catalog.Document{}, text, noteOf(*earlier.Commit))
-		if err == nil && !staged.Archived {
-			err = d.Ledger.Archive.Put(text.Revision, staged.Packed)
-		}
 		if err != nil {
 			return err
 		}
+		change.Keep(text)
 		staged.Versions[0].Time = change.Versions[0].Time
 		change.Versions = slices.Concat(staged.Versions, change.Versions)
 	}

@@ -16,7 +16,7 @@ import (
 	"github.com/mdbot/mdbot/services/library/internal/catalog"
 )
 
-// Record is one line of the journal: a version whose snapshot is in the archive.
+// Record is one line of the journal: a version whose text is in the archive.
 type Record struct {
 	Path string `json:"path"`
 	catalog.Version

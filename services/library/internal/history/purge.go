@@ -2,17 +2,14 @@ package history
 
 import (
 	"bytes"
-	"io/fs"
 	"os"
-	"path/filepath"
-	"strings"
 
 	"github.com/mdbot/mdbot/internal/atomicfile"
 	"github.com/mdbot/mdbot/services/library/internal/catalog"
 )
 
-// Sweep has the journal say of each version what the catalogue does, and then deletes the snapshots that
-// neither names, and unfinished ones. Nobody may write to the archive meanwhile.
+// Sweep has the journal say of each version what the catalogue does, and then drops the texts that
+// neither names. Nobody may write to the archive meanwhile.
 func (a *Archive) Sweep(catalogued []Record) error {
 	journal, err := os.ReadFile(a.journal())
 	if err != nil && !os.IsNotExist(err) {
@@ -44,15 +41,5 @@ func (a *Archive) Sweep(catalogued []Record) error {
 			return err
 		}
 	}
-	return filepath.WalkDir(a.dir, func(file string, entry fs.DirEntry, err error) error {
-		if os.IsNotExist(err) {
-			return nil
-		} else if err != nil {
-			return err
-		}
-		if revision, isSnapshot := strings.CutSuffix(entry.Name(), ".md.gz"); isSnapshot && !needed[revision] || atomicfile.IsDraft(entry.Name()) {
-			return os.Remove(file)
-		}
-		return nil
-	})
+	return a.compact(func(revision string) bool { return needed[revision] }, nil)
 }

@@ -37,9 +37,13 @@ type Note struct {
 	ReviewID string `json:"review_id,omitempty"`
 }
 
-// Change is a staged entry: the snapshots that it needs are on disk already.
+// Change is a staged entry.
 type Change struct {
 	catalog.Entry
+	// texts are those that it needs and that are yet to be stored, oldest first.
+	texts []history.Text
+	// follows is the revision that the document had.
+	follows string
 	// superseded is the version before this one, if it has only now entered the archive.
 	superseded []history.Record
 	// announced says that there is a file with an intent for its path.
@@ -48,7 +52,7 @@ type Change struct {
 
 // Stage prepares to record that a document, last known as known (zero if new), now holds a text.
 // The first text of a document that was only found stays in the catalogue alone until it is replaced,
-// which spares a first scan a durable file for each document.
+// which spares a first scan a second copy of each document.
 func (l *Ledger) Stage(ctx context.Context, known catalog.Document, text *Text, note Note) (*Change, error) {
 	change := &Change{Entry: catalog.Entry{Document: known, Packed: text.packed()}}
 	change.State, change.Path, change.Revision = catalog.Present, text.Path, text.Revision
@@ -71,7 +75,8 @@ func (l *Ledger) Stage(ctx context.Context, known catalog.Document, text *Text, 
 	if err := l.archiveLatest(ctx, known, change); err != nil {
 		return nil, err
 	}
-	return change, l.Archive.Put(text.Revision, change.Packed)
+	change.Keep(text)
+	return change, nil
 }
 
 // StageMove prepares to record that a known document is now at the path of a text, and holds that text.
@@ -86,7 +91,8 @@ func (l *Ledger) StageMove(ctx context.Context, known catalog.Document, text *Te
 	if err := l.archiveLatest(ctx, known, change); err != nil {
 		return nil, err
 	}
-	return change, l.Archive.Put(text.Revision, change.Packed)
+	change.Keep(text)
+	return change, nil
 }
 
 // StageDeletion prepares to record that a document is gone.
@@ -106,20 +112,42 @@ func Hide(known catalog.Document) *Change {
 	return &Change{Entry: catalog.Entry{Document: known}}
 }
 
+// Keep adds a text to those that go into the history with the change.
+func (c *Change) Keep(text *Text) {
+	c.texts = append(c.texts, history.Text{Revision: text.Revision, Raw: text.Raw, Packed: text.packed(), Follows: c.follows})
+}
+
+// Secure makes the changes' texts durable, all at once. Commit does that too, so it is for a change that is
+// about to replace a file.
+func (l *Ledger) Secure(changes ...*Change) error {
+	var texts []history.Text
+	for _, change := range changes {
+		texts = append(texts, change.texts...)
+	}
+	if err := l.Archive.Put(texts...); err != nil {
+		return err
+	}
+	for _, change := range changes {
+		change.texts = nil
+	}
+	return nil
+}
+
+// archiveLatest also mends a history that has lost the text, while the catalogue still has it.
 func (l *Ledger) archiveLatest(ctx context.Context, known catalog.Document, change *Change) error {
-	if known.ID == 0 || known.Archived {
+	if change.follows = known.Revision; known.ID == 0 || known.Archived && l.Archive.Holds(known.Revision) {
 		return nil
 	}
 	packed, err := l.Catalog.Text(ctx, known.ID, known.Revision)
 	if err != nil || packed == nil {
 		return err
 	}
-	latest, _, err := l.Catalog.Versions(ctx, known.ID, 0, catalog.Page{Limit: 1})
-	if err != nil {
-		return err
+	if change.texts = append(change.texts, history.Text{Revision: known.Revision, Packed: packed}); known.Archived {
+		return nil
 	}
+	latest, _, err := l.Catalog.Versions(ctx, known.ID, 0, catalog.Page{Limit: 1})
 	change.superseded = history.Records(known, latest)
-	return l.Archive.Put(known.Revision, packed)
+	return err
 }
 
 // Pin puts a document's latest version into the history folder, so that its id outlives the catalogue.
@@ -142,6 +170,9 @@ func (l *Ledger) Commit(ctx context.Context, batch catalog.Batch, changes ...*Ch
 	}
 	if len(batch.Entries)+len(batch.Problems)+len(batch.Solved) == 0 && batch.FolderIdentity == "" {
 		return nil
+	}
+	if err := l.Secure(changes...); err != nil {
+		return err
 	}
 	if err := l.Catalog.Commit(ctx, batch); err != nil {
 		return err

@@ -60,12 +60,13 @@ var ErrUnrecorded = errors.New("the files were changed, and the catalogue lags")
 // documents' files hold.
 func (l *Ledger) Carry(ctx context.Context, plan Plan) error {
 	ctx = context.WithoutCancel(ctx)
-	if err := inParallel(plan.Documents, func(step Step) (err error) {
-		for i := 0; i < len(step.Texts) && err == nil; i++ {
-			err = l.Archive.Put(history.Revision(step.Texts[i]), history.Pack(step.Texts[i]))
+	var texts []history.Text
+	for _, step := range plan.Documents {
+		for _, raw := range step.Texts {
+			texts = append(texts, history.Text{Revision: history.Revision(raw), Raw: raw, Follows: step.Before})
 		}
-		return err
-	}); err != nil {
+	}
+	if err := l.Archive.Put(texts...); err != nil {
 		return err
 	}
 	encoded, err := json.Marshal(plan)

@@ -6,8 +6,6 @@ import (
 	"strings"
 	"time"
 
-	"golang.org/x/sync/errgroup"
-
 	"github.com/mdbot/mdbot/internal/fault"
 	"github.com/mdbot/mdbot/internal/filestat"
 	"github.com/mdbot/mdbot/services/library/internal/catalog"
@@ -18,17 +16,12 @@ import (
 // Editors and git remove a file and write it anew. It counts as deleted only if it stays away this long.
 const deletionGrace = 600 * time.Millisecond
 
-// Each snapshot of a changed document waits for the disk, which takes many at once as quickly as one.
-const parallelSnapshots = 32
-
 // sighting is what was at a path at one moment: a text, or the reason why there is none.
 type sighting struct {
 	path  string
 	text  *ledger.Text
 	err   error
 	stamp string
-	// staged is set for a new version of a known document.
-	staged *ledger.Change
 }
 
 // pass says how far to trust and to go in one look at some paths.
@@ -98,26 +91,12 @@ func (t *Tracker) look(ctx context.Context, how pass, paths []string) (missing [
 	if err != nil {
 		return nil, err
 	}
-	var stagers errgroup.Group
-	stagers.SetLimit(parallelSnapshots)
-	for i := range sightings {
+	for _, seen := range sightings {
 		// Reading went ahead without the lock, so an agent may have written since.
-		seen := &sightings[i]
 		row := record.rows[seen.path]
 		if row.VersionID != rows[seen.path].VersionID || t.ledger.Folder.Stamp(seen.path) != seen.stamp {
-			*seen = t.sight(how, seen.path, row)
+			seen = t.sight(how, seen.path, row)
 		}
-		if seen.err == nil && row.ID != 0 && row.Revision != seen.text.Revision {
-			stagers.Go(func() (err error) {
-				seen.staged, err = t.ledger.StageFound(ctx, row, seen.text)
-				return err
-			})
-		}
-	}
-	if err := stagers.Wait(); err != nil {
-		return nil, err
-	}
-	for _, seen := range sightings {
 		if err := record.add(ctx, how, seen); err != nil {
 			return nil, err
 		}
@@ -186,8 +165,6 @@ func (r *recording) add(ctx context.Context, how pass, seen sighting) (err error
 	var problem catalog.Problem
 	hide := false
 	switch {
-	case seen.staged != nil:
-		change = seen.staged
 	case seen.err == nil:
 		change, err = r.ledger.StageFound(ctx, row, seen.text)
 	case errors.Is(seen.err, folder.ErrMissing):

@@ -1,44 +1,11 @@
 package history
 
 import (
-	"bytes"
-	"compress/gzip"
-	"io"
 	"os"
 	"testing"
 
-	"github.com/mdbot/mdbot/internal/fault"
 	"github.com/mdbot/mdbot/services/library/internal/catalog"
 )
-
-func TestSnapshotIsPlainGzipAndIsCheckedAndMended(t *testing.T) {
-	archive, raw := NewArchive(t.TempDir()), []byte("# Owl\r\n\xff")
-	revision := Revision(raw)
-	if err := archive.Put(revision, Pack(raw)); err != nil {
-		t.Fatal(err)
-	}
-	stored, _ := os.ReadFile(archive.snapshot(revision))
-	reader, err := gzip.NewReader(bytes.NewReader(stored))
-	if err != nil {
-		t.Fatal(err)
-	}
-	if got, _ := io.ReadAll(reader); !bytes.Equal(got, raw) {
-		t.Errorf("the snapshot holds %q", got)
-	}
-
-	if err := os.WriteFile(archive.snapshot(revision), Pack([]byte("other")), 0o600); err != nil {
-		t.Fatal(err)
-	}
-	if got, err := archive.Get(revision); !fault.Is(err, fault.Unavailable) {
-		t.Errorf("a snapshot with other bytes gave %q, %v", got, err)
-	}
-	if err := archive.Put(revision, Pack(raw)); err != nil {
-		t.Fatal(err)
-	}
-	if got, err := archive.Get(revision); !bytes.Equal(got, raw) {
-		t.Errorf("after mending: %q, %v", got, err)
-	}
-}
 
 func TestRecoverOrdersVersionsAndSkipsATornLine(t *testing.T) {
 	archive := NewArchive(t.TempDir())

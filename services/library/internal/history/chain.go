@@ -1,0 +1,81 @@
+package history
+
+import (
+	"errors"
+	"slices"
+)
+
+// Deltas skip like the digits of a counter. After a run of deltas, each against the text before, the next is
+// of a higher level, and against the text before that run. So a change is stored once for each level, and no
+// text lies behind more than maxDeltas, however many versions came before it.
+const (
+	levels    = 4
+	runLength = 15
+	maxDeltas = levels * runLength
+)
+
+// chain is the frames that make a text: its own first, and a whole one last.
+type chain []frame
+
+func (p *pack) chainAt(offset int64) (c chain, err error) {
+	for {
+		f, err := p.frameAt(offset)
+		if err != nil {
+			return nil, err
+		}
+		if c, offset = append(c, f), f.base; !f.isDelta() {
+			return c, nil
+		}
+	}
+}
+
+func (c chain) hasText() bool { return len(c) > 0 && c[len(c)-1].kind == whole }
+
+// text is checked against its revision.
+func (c chain) text() (text []byte, err error) {
+	var spare []byte
+	for _, f := range slices.Backward(c) {
+		content, err := Unpack(f.body, int64(3*len(f.body)))
+		if err == nil && f.isDelta() {
+			content, err = Apply(slices.Grow(spare[:0], len(text)+len(content)), text, content)
+		}
+		if err != nil {
+			return nil, errors.Join(errDamaged, err)
+		}
+		text, spare = content, text
+	}
+	if Revision(text) != c[0].revision {
+		return nil, errDamaged
+	}
+	return text, nil
+}
+
+// baseOfNext returns what the next text is a delta against, which is nothing if it is time for a whole one.
+func (c chain) baseOfNext() (chain, kind) {
+	for level := firstLevel; level < firstLevel+levels && c.hasText(); level++ {
+		run := slices.IndexFunc(c, func(f frame) bool { return f.kind > level })
+		if run < runLength && len(c) <= maxDeltas {
+			return c, level
+		}
+		c = c[run:]
+	}
+	return nil, whole
+}
+
+// frameOf makes a delta if that is less than half of the whole text. It needs no sound predecessor.
+func frameOf(text Text, previous chain) (frame, error) {
+	base, level := previous.baseOfNext()
+	if base != nil || text.Packed == nil {
+		if err := text.complete(); err != nil {
+			return frame{}, err
+		}
+	}
+	if base != nil {
+		if before, err := base.text(); err == nil {
+			if body := packDelta(Delta(before, text.Raw)); len(body) < len(text.Packed)/2 {
+				return frame{revision: text.Revision, kind: level, base: base[0].offset, body: body}, nil
+			}
+		}
+	}
+	return frame{revision: text.Revision, kind: whole, body: text.Packed}, nil
+}

@@ -1,0 +1,144 @@
+package history
+
+import (
+	"bytes"
+	"crypto/rand"
+	"errors"
+	"fmt"
+	"io"
+	"os"
+	"strconv"
+
+	"github.com/mdbot/mdbot/internal/fault"
+)
+
+const (
+	packFormat = 1
+	// A pack starts with its format and a random name, which is new whenever it is written anew.
+	titleStart = "MD Bot history, format "
+	titleSize  = int64(storedHead + len(titleStart) + len("0001 ") + 16 + storedTail)
+	// Pending frames are written once they take this much memory.
+	maxPending = 4 << 20
+)
+
+var errDamaged = errors.New("a frame is damaged")
+
+// pack is an open file of frames, with those that are yet to be written to its end.
+type pack struct {
+	file    *os.File
+	title   string
+	size    int64
+	pending []byte
+}
+
+func newTitle() []byte {
+	return appendStored(nil, fmt.Appendf(nil, "%s%04d %s", titleStart, packFormat, rand.Text()[:16]))
+}
+
+// openPack takes a damaged title for one of this format, since each frame vouches for itself.
+func openPack(path string, flag int) (_ *pack, err error) {
+	p := &pack{}
+	if p.file, err = os.OpenFile(path, flag, 0); err != nil {
+		return nil, err
+	}
+	title := make([]byte, titleSize)
+	if _, err = p.file.ReadAt(title, 0); err == nil || errors.Is(err, io.EOF) {
+		p.size, err = p.file.Seek(0, io.SeekEnd)
+	}
+	if digits, isSound := bytes.CutPrefix(title[storedHead:], []byte(titleStart)); isSound {
+		if format, _ := strconv.Atoi(string(digits[:4])); format > packFormat {
+			err = fault.New(fault.Unavailable, "%s has format %d, and this MD Bot knows only up to %d", path, format, packFormat).
+				Then("Upgrade MD Bot; the history has not been changed")
+		}
+	}
+	if err != nil {
+		return nil, errors.Join(err, p.file.Close())
+	}
+	p.title = string(title)
+	return p, nil
+}
+
+func (p *pack) end() int64 { return p.size + int64(len(p.pending)) }
+
+// read returns errDamaged for bytes past the end.
+func (p *pack) read(offset, length int64) ([]byte, error) {
+	switch {
+	case offset < 0 || offset+length > p.end():
+		return nil, errDamaged
+	case offset >= p.size:
+		return p.pending[offset-p.size:][:length], nil
+	}
+	content := make([]byte, length)
+	_, err := p.file.ReadAt(content, offset)
+	if errors.Is(err, io.EOF) {
+		return nil, errDamaged
+	}
+	return content, err
+}
+
+func (p *pack) frameAt(offset int64) (frame, error) {
+	label, err := p.read(offset, int64(labelSize))
+	if err != nil {
+		return frame{}, err
+	}
+	f, length, checksum, ok := parseLabel(label)
+	if !ok {
+		return f, errDamaged
+	}
+	f.offset = offset
+	if f.body, err = p.read(f.end(), length); err == nil && (f.checksum() != checksum || f.base >= offset) {
+		err = errDamaged
+	}
+	return f, err
+}
+
+// walk visits the sound frames from an offset on, and returns where the last of them ends.
+func (p *pack) walk(from int64, visit func(frame) error) (end int64, err error) {
+	for end = from; from < p.size && err == nil; {
+		var f frame
+		if f, err = p.frameAt(from); errors.Is(err, errDamaged) {
+			from, err = p.nextFrame(from + 1)
+		} else if err == nil {
+			from, end, err = f.end(), f.end(), visit(f)
+		}
+	}
+	return end, err
+}
+
+func (p *pack) nextFrame(from int64) (int64, error) {
+	const window = 64 << 10
+	for ; from < p.size; from += window {
+		content, err := p.read(from, min(window+int64(len(frameStart)), p.size-from))
+		if at := bytes.Index(content, []byte(frameStart)); err != nil || at >= 0 {
+			return from + int64(at), err
+		}
+	}
+	return p.size, nil
+}
+
+// isTornAt tells the start of a frame whose writer died from other damage.
+func (p *pack) isTornAt(offset int64) bool {
+	label, err := p.read(offset, min(int64(labelSize), p.size-offset))
+	if err != nil || len(label) < labelSize {
+		return err == nil
+	}
+	_, length, _, ok := parseLabel(label)
+	return ok && offset+int64(labelSize)+length > p.size
+}
+
+// add returns the frame with its offset.
+func (p *pack) add(f frame) (_ frame, err error) {
+	f.offset = p.end()
+	if p.pending = f.appendTo(p.pending); len(p.pending) > maxPending {
+		err = p.flush()
+	}
+	return f, err
+}
+
+func (p *pack) flush() error {
+	if _, err := p.file.WriteAt(p.pending, p.size); err != nil {
+		return errors.Join(err, p.file.Truncate(p.size))
+	}
+	p.size, p.pending = p.end(), nil
+	return nil
+}

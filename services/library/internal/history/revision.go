@@ -1,0 +1,75 @@
+package history
+
+import (
+	"bytes"
+	"crypto/sha256"
+	"encoding/hex"
+	"io"
+	"sync"
+
+	"github.com/klauspost/compress/gzip"
+)
+
+// revisionBytes of SHA-256 make a collision unthinkable, and cost an agent half the tokens of all 32.
+const revisionBytes = 16
+
+// Revision names a file's bytes.
+func Revision(raw []byte) string {
+	sum := sha256.Sum256(raw)
+	return hex.EncodeToString(sum[:revisionBytes])
+}
+
+// IsRevision reports whether a string has the form of a revision.
+func IsRevision(s string) bool {
+	decoded, err := hex.DecodeString(s)
+	return err == nil && len(decoded) == revisionBytes
+}
+
+var (
+	packers = sync.Pool{New: func() any {
+		packer, _ := gzip.NewWriterLevel(nil, gzip.BestSpeed) // the level is valid
+		return packer
+	}}
+	unpackers = sync.Pool{New: func() any { return new(gzip.Reader) }}
+)
+
+// Pack compresses a file's bytes.
+func Pack(raw []byte) []byte {
+	packer := packers.Get().(*gzip.Writer)
+	defer packers.Put(packer)
+	packed := bytes.NewBuffer(make([]byte, 0, len(raw)/3+64))
+	packer.Reset(packed)
+	_, _ = packer.Write(raw) // a buffer takes everything
+	_ = packer.Close()
+	packer.Reset(io.Discard)
+	return packed.Bytes()
+}
+
+// Unpack is the reverse of Pack. The size is a hint.
+func Unpack(packed []byte, size int64) ([]byte, error) {
+	unpacker := unpackers.Get().(*gzip.Reader)
+	defer unpackers.Put(unpacker)
+	if err := unpacker.Reset(bytes.NewReader(packed)); err != nil {
+		return nil, err
+	}
+	raw := bytes.NewBuffer(make([]byte, 0, size+bytes.MinRead))
+	_, err := raw.ReadFrom(unpacker)
+	return raw.Bytes(), err
+}
+
+// Text is the bytes of a revision. Either of Raw and Packed will do.
+type Text struct {
+	Revision    string
+	Raw, Packed []byte
+	// Follows is the revision that it is most like, if any.
+	Follows string
+}
+
+func (t *Text) complete() (err error) {
+	if t.Packed == nil {
+		t.Packed = Pack(t.Raw)
+	} else if t.Raw == nil {
+		t.Raw, err = Unpack(t.Packed, int64(3*len(t.Packed)))
+	}
+	return err
+}
