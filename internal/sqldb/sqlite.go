@@ -12,6 +12,7 @@ import (
 	"slices"
 	"strings"
 	"sync"
+	"sync/atomic"
 
 	"github.com/mdbot/mdbot/internal/filelock"
 	"github.com/mdbot/mdbot/internal/telemetry"
@@ -34,7 +35,9 @@ type Options struct {
 // SQLite is one database file, shared with other processes. It is opened on first use.
 type SQLite struct {
 	options Options
-	lookups lookups
+	lookups atomic.Pointer[lookups]
+	// transactions has the lookups of each open one's handle.
+	transactions sync.Map
 
 	mu     sync.Mutex
 	db     *sql.DB
@@ -59,18 +62,36 @@ func (s *SQLite) Do(ctx context.Context, use func(*sql.DB) error) error {
 func (s *SQLite) Write(ctx context.Context, use func(*sql.Tx) error) (err error) {
 	ctx, end := telemetry.Store(ctx, "sqlite", "write")
 	defer func() { end(err) }()
-	return s.Do(ctx, func(db *sql.DB) error { return InTransaction(ctx, db, nil, use) })
+	return s.inTransaction(ctx, nil, use)
 }
 
 // Read is Do on one unchanging view of the database.
 func (s *SQLite) Read(ctx context.Context, use func(*sql.Tx) error) (err error) {
 	ctx, end := telemetry.Store(ctx, "sqlite", "read")
 	defer func() { end(err) }()
-	return s.Do(ctx, func(db *sql.DB) error { return InTransaction(ctx, db, &sql.TxOptions{ReadOnly: true}, use) })
+	return s.inTransaction(ctx, &sql.TxOptions{ReadOnly: true}, use)
 }
 
-// Statements implements Database.
-func (s *SQLite) Statements(tx *sql.Tx) Statements { return NewStatements(tx) }
+func (s *SQLite) inTransaction(ctx context.Context, options *sql.TxOptions, use func(*sql.Tx) error) error {
+	return s.Do(ctx, func(db *sql.DB) error {
+		kept := s.lookupsOf(db)
+		kept.prepareWanted(ctx)
+		return InTransaction(ctx, db, options, func(tx *sql.Tx) error {
+			s.transactions.Store(tx, kept)
+			defer s.transactions.Delete(tx)
+			return use(tx)
+		})
+	})
+}
+
+// Statements implements Database. Those that it has seen stay prepared for later calls of Read and Write.
+func (s *SQLite) Statements(tx *sql.Tx) Statements {
+	statements := NewStatements(tx)
+	if kept, isOurs := s.transactions.Load(tx); isOurs {
+		statements.kept = kept.(*lookups)
+	}
+	return statements
+}
 
 // Check reads the whole file, and replaces it if it is damaged.
 func (s *SQLite) Check(ctx context.Context) error {

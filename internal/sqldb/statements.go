@@ -12,10 +12,14 @@ import (
 type Statements struct {
 	tx       *sql.Tx
 	prepared map[string]*sql.Stmt
+	// kept, if set, has statements that outlast the transaction.
+	kept *lookups
 }
 
 // NewStatements prepares nothing yet.
-func NewStatements(tx *sql.Tx) Statements { return Statements{tx, map[string]*sql.Stmt{}} }
+func NewStatements(tx *sql.Tx) Statements {
+	return Statements{tx: tx, prepared: map[string]*sql.Stmt{}}
+}
 
 type statement interface {
 	ExecContext(context.Context, ...any) (sql.Result, error)
@@ -45,7 +49,12 @@ func (s Statements) prepare(ctx context.Context, query string) (_ statement, err
 	if s.prepared == nil {
 		return unprepared{s.tx, query}, nil
 	}
-	if s.prepared[query] == nil {
+	if s.prepared[query] != nil {
+		return s.prepared[query], nil
+	}
+	if kept := s.kept.find(query); kept != nil {
+		s.prepared[query] = s.tx.StmtContext(ctx, kept)
+	} else {
 		s.prepared[query], err = s.tx.PrepareContext(ctx, query)
 	}
 	return s.prepared[query], err

@@ -3,6 +3,7 @@ package catalog
 import (
 	"context"
 	"database/sql"
+	"errors"
 	"slices"
 
 	"github.com/mdbot/mdbot/internal/slug"
@@ -43,8 +44,8 @@ type committer struct {
 
 func (s sqlStore) commit(ctx context.Context, tx *sql.Tx, batch Batch) error {
 	c := &committer{ctx: ctx, statements: s.Statements(tx)}
-	c.err = tx.QueryRowContext(ctx, "UPDATE log SET head = head RETURNING head, membership_seq, last_document_id, last_version_id").
-		Scan(&c.head, &c.membership, &c.lastDocument, &c.lastVersion)
+	c.err = c.statements.ScanRow(ctx, "UPDATE log SET head = head RETURNING head, membership_seq, last_document_id, last_version_id", nil,
+		&c.head, &c.membership, &c.lastDocument, &c.lastVersion)
 	for _, entry := range batch.Entries {
 		c.exec("DELETE FROM problems WHERE path = $1", entry.Path)
 		switch {
@@ -95,20 +96,31 @@ func (c *committer) move(e *Entry) {
 	c.membership = c.head
 }
 
+// labels are the columns from which, with its path, a document's names and tags follow.
+type labels struct{ title, tags, aliases string }
+
 func (c *committer) put(e *Entry) {
 	// The path decides, since the entry's id may come from a catalogue that was replaced meanwhile.
 	var before State
+	var was labels
 	if c.err == nil {
-		c.err = c.statements.ScanRow(c.ctx, "SELECT coalesce(max(id), 0), coalesce(max(state), '') FROM documents WHERE path = $1",
-			[]any{e.Path}, &e.ID, &before)
+		c.err = c.statements.ScanRow(c.ctx, "SELECT id, state, title, tags, aliases FROM documents WHERE path = $1",
+			[]any{e.Path}, &e.ID, &before, &was.title, &was.tags, &was.aliases)
+		if errors.Is(c.err, sql.ErrNoRows) {
+			e.ID, c.err = 0, nil
+		}
 	}
+	is := labels{e.Title, jsonList(e.Tags).text(), jsonList(e.Aliases).text()}
+	keepsLookups := before == Present && e.State == Present && e.From == "" && len(e.Versions) > 0 && is == was
 	if e.ID == 0 {
 		c.lastDocument++
 		e.ID = c.lastDocument
 	} else {
 		c.exec("DELETE FROM documents WHERE id = $1", e.ID)
-		c.exec("DELETE FROM tags WHERE document_id = $1", e.ID)
-		c.exec("DELETE FROM names WHERE document_id = $1", e.ID)
+		if !keepsLookups {
+			c.exec("DELETE FROM tags WHERE document_id = $1", e.ID)
+			c.exec("DELETE FROM names WHERE document_id = $1", e.ID)
+		}
 		if e.Packed != nil || e.State == Deleted {
 			c.exec("DELETE FROM texts WHERE document_id = $1", e.ID)
 		}
@@ -127,11 +139,11 @@ func (c *committer) put(e *Entry) {
 		VALUES ($1, $2, $3, $4, $5, $6, $7, $8, $9, $10, $11, $12, $13, $14, $15, $16, $17, $18, $19, $20, $21, $22, $23)`,
 		e.ID, e.Path, string(e.State), c.head, e.VersionID, e.Archived, e.Revision, e.Stamp, int64(e.Mode), e.BornAt.UnixMicro(),
 		e.ModifiedAt.UnixMicro(), e.CreatedAt.UnixMicro(), e.SizeBytes, e.WordCount, slug.Fold(e.Path), e.Title, slug.Fold(e.Title),
-		e.Project, slug.Fold(e.Project), jsonList(e.Tags).text(), jsonList(e.Aliases).text(), jsonList(e.Warnings).text(), e.PropertiesJSON)
+		e.Project, slug.Fold(e.Project), is.tags, is.aliases, jsonList(e.Warnings).text(), e.PropertiesJSON)
 	if e.Packed != nil {
 		c.exec("INSERT INTO texts VALUES ($1, $2)", e.ID, e.Packed)
 	}
-	if e.State == Present {
+	if e.State == Present && !keepsLookups {
 		c.putLookups(e)
 	}
 }

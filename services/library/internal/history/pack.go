@@ -77,16 +77,20 @@ func (p *pack) read(offset, length int64) ([]byte, error) {
 }
 
 func (p *pack) frameAt(offset int64) (frame, error) {
-	label, err := p.read(offset, int64(labelSize))
+	const usualSize = 512 // most deltas take one read
+	start, err := p.read(offset, max(int64(labelSize), min(usualSize, p.size-offset)))
 	if err != nil {
 		return frame{}, err
 	}
-	f, length, checksum, ok := parseLabel(label)
-	if !ok {
+	f, length, checksum, ok := parseLabel(start[:labelSize])
+	if f.offset = offset; !ok {
 		return f, errDamaged
+	} else if body := start[labelSize:]; length <= int64(len(body)) {
+		f.body = body[:length]
+	} else {
+		f.body, err = p.read(f.end(), length)
 	}
-	f.offset = offset
-	if f.body, err = p.read(f.end(), length); err == nil && (f.checksum() != checksum || f.base >= offset) {
+	if err == nil && (f.checksum() != checksum || f.base >= offset) {
 		err = errDamaged
 	}
 	return f, err
