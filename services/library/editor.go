@@ -3,8 +3,6 @@ package library
 import (
 	"cmp"
 	"context"
-	"strconv"
-	"strings"
 	"unicode/utf16"
 
 	"github.com/mdbot/mdbot/internal/fault"
@@ -22,11 +20,6 @@ const typedSummary = "Edited in MD App"
 type Editor struct {
 	mdbotv1.UnimplementedEditorServiceServer
 	Of *Service
-}
-
-func versionNumber(name string) int64 {
-	id, _ := strconv.ParseInt(strings.TrimPrefix(name, "v"), 10, 64) // no version has the id 0
-	return id
 }
 
 // follow returns the slug that a base's document has now. A rebuilt catalogue may have given its version's id to another.

@@ -7,6 +7,7 @@ import (
 	"regexp"
 	"slices"
 	"strings"
+	"sync"
 	"unicode/utf8"
 
 	"github.com/mdbot/mdbot/internal/fault"
@@ -121,8 +122,12 @@ func (s *Service) documentToPurge(ctx context.Context, given string) (catalog.Do
 	return s.historyOf(ctx, file)
 }
 
+var namelessPath = sync.OnceValue(func() *regexp.Regexp {
+	return regexp.MustCompile(`^purged-[0-9a-f]{6}-\d+\.md$`)
+})
+
 func isNameless(file string) bool {
-	return regexp.MustCompile(`^purged-[0-9a-f]{6}-\d+\.md$`).MatchString(file)
+	return namelessPath().MatchString(file)
 }
 
 // namelessPrefix has too little of a hash to tell the name, and enough to be found by it.

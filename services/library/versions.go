@@ -20,11 +20,16 @@ import (
 // Versions are numbered across the library, so the id of one document's is never valid for another.
 func versionName(id int64) string { return "v" + strconv.FormatInt(id, 10) }
 
+func versionNumber(name string) int64 {
+	id, _ := strconv.ParseInt(strings.TrimPrefix(strings.ToLower(strings.TrimSpace(name)), "v"), 10, 64) // no version has the id 0
+	return id
+}
+
 // version finds a version by its id, or the latest for "". It also returns the one before, if any.
 func (s *Service) version(ctx context.Context, row catalog.Document, name string) (found, previous catalog.Version, err error) {
 	id := row.VersionID
 	if name != "" {
-		id, _ = strconv.ParseInt(strings.TrimPrefix(strings.ToLower(strings.TrimSpace(name)), "v"), 10, 64)
+		id = versionNumber(name)
 	}
 	versions, _, err := s.catalog.Versions(ctx, row.ID, id, catalog.Page{Limit: 2})
 	if err != nil {

@@ -9,6 +9,7 @@ import (
 	"path"
 	"regexp"
 	"strings"
+	"sync"
 	"time"
 
 	"github.com/mdbot/mdbot/internal/fault"
@@ -121,9 +122,13 @@ func ParkedPath(file string, lastVersion int64) string {
 	return fmt.Sprintf("%s (deleted v%d)%s", strings.TrimSuffix(file, suffix), lastVersion, suffix)
 }
 
+var parkedEnd = sync.OnceValue(func() *regexp.Regexp {
+	return regexp.MustCompile(` \(deleted v\d+\)(\.\w+)$`)
+})
+
 // UnparkedPath undoes ParkedPath, and leaves any other path alone.
 func UnparkedPath(file string) string {
-	return regexp.MustCompile(` \(deleted v\d+\)(\.\w+)$`).ReplaceAllString(file, "$1")
+	return parkedEnd().ReplaceAllString(file, "$1")
 }
 
 // Content is what follows from a document's bytes, path and age.

@@ -3,13 +3,18 @@ package git
 import (
 	"net/url"
 	"path/filepath"
-	"regexp"
 	"slices"
 	"strings"
 	"unicode"
 	"unicode/utf8"
 
 	"github.com/mdbot/mdbot/internal/fault"
+)
+
+var (
+	scpLike        = pattern(`^(\w[\w.+-]*@)?(\w[\w.-]*|\[[\da-fA-F:]+\]):(/?[^-:/@][^@]*)$`)
+	loginInURL     = pattern(`(https?://)[^/\s]*@`)
+	unfitForBranch = pattern(`[\x00-\x20\x7f~^:?*\[\\]|\.\.|@\{|//|^[-/.]|[/.]$|/\.|\.lock(/|$)|^@$|^HEAD$|^$`)
 )
 
 const (
@@ -43,7 +48,7 @@ func ParseAddress(text string) (Address, error) {
 		return refuse(`starts with "-"`)
 	case filepath.IsAbs(text):
 		return Address{forGit: text, shown: text, scheme: "file"}, nil
-	case regexp.MustCompile(`^(\w[\w.+-]*@)?(\w[\w.-]*|\[[\da-fA-F:]+\]):(/?[^-:/@][^@]*)$`).MatchString(text):
+	case scpLike().MatchString(text):
 		return Address{forGit: text, shown: text, scheme: "ssh"}, nil
 	}
 	parsed, err := url.Parse(text)
@@ -75,7 +80,7 @@ func ParseAddress(text string) (Address, error) {
 
 // redact also covers URLs that the user's own configuration has put in this one's place.
 func (a Address) redact(text string) string {
-	text = regexp.MustCompile(`(https?://)[^/\s]*@`).ReplaceAllString(text, "$1")
+	text = loginInURL().ReplaceAllString(text, "$1")
 	if a.password != "" {
 		text = strings.ReplaceAll(text, a.password, "***")
 	}
@@ -87,8 +92,7 @@ func (a Address) redact(text string) string {
 
 // CheckBranch follows git-check-ref-format(1).
 func CheckBranch(name string) error {
-	unfit := regexp.MustCompile(`[\x00-\x20\x7f~^:?*\[\\]|\.\.|@\{|//|^[-/.]|[/.]$|/\.|\.lock(/|$)|^@$|^HEAD$|^$`)
-	if unfit.MatchString(name) || len(name) > 255 || !utf8.ValidString(name) {
+	if unfitForBranch().MatchString(name) || len(name) > 255 || !utf8.ValidString(name) {
 		return fault.New(fault.InvalidArgument, "%.300q cannot name a branch", name).Then("Give a name that `git branch` takes")
 	}
 	return nil

@@ -3,10 +3,18 @@ package git
 import (
 	"context"
 	"errors"
-	"regexp"
 	"strings"
 
 	"github.com/mdbot/mdbot/internal/fault"
+)
+
+var (
+	pushVerdict       = pattern(`(?m)^!\t\S+\t\[(?:remote )?rejected\] \((.*)\)`)
+	behindRemote      = pattern(`^(fetch first|non-fast-forward|incorrect old value)|cannot lock ref '[^']*': (is at|reference already exists)`)
+	untrustedHost     = pattern(`(?i)host key verification failed`)
+	refusedLogin      = pattern(`(?i)authentication failed|could not read (username|password)|permission denied \(|permission to .* denied|access denied|returned error: 40[13]`)
+	noRepository      = pattern(`(?i)not found|does not appear to be a git repository|not exported|is this a git repository`)
+	connectionTrouble = pattern(`(?i)unable to access|could not read from remote|hung up|rpc failed`)
 )
 
 // ErrBehind marks a push that lost a race with another.
@@ -69,12 +77,12 @@ func (r Remote) Push(ctx context.Context, commit, branch string) error {
 	if !ok {
 		return err
 	}
-	verdict := regexp.MustCompile(`(?m)^!\t\S+\t\[(?:remote )?rejected\] \((.*)\)`).FindSubmatch(output)
+	verdict := pushVerdict().FindSubmatch(output)
 	if verdict == nil {
 		return r.explain(err)
 	}
 	failed.complaints = r.address.redact(string(verdict[1]) + "\n" + failed.complaints)
-	if regexp.MustCompile(`^(fetch first|non-fast-forward|incorrect old value)|cannot lock ref '[^']*': (is at|reference already exists)`).MatchString(failed.complaints) {
+	if behindRemote().MatchString(failed.complaints) {
 		return errors.Join(fault.New(fault.Conflict, "Others keep pushing to %s first", branch).Then("Wait; the push is tried again"), ErrBehind)
 	}
 	return fault.New(fault.Forbidden, "%s rejected the push to %s: %s", r.address, branch, failed.words()).
@@ -87,16 +95,15 @@ func (r Remote) explain(err error) error {
 		return err
 	}
 	failed.complaints = r.address.redact(failed.complaints)
-	says := func(pattern string) bool { return regexp.MustCompile("(?i)" + pattern).MatchString(failed.complaints) }
 	switch words := failed.words(); {
-	case says(`host key verification failed`):
+	case untrustedHost().MatchString(failed.complaints):
 		return fault.New(fault.Forbidden, "ssh does not trust the host of %s: %s", r.address, words).Then("Put the host's key in known_hosts")
-	case says(`authentication failed|could not read (username|password)|permission denied \(|permission to .* denied|access denied|returned error: 40[13]`):
+	case refusedLogin().MatchString(failed.complaints):
 		return fault.New(fault.Forbidden, "%s refused the login: %s", r.address, words).
 			Then("Give git a credential helper or an ssh key that needs no prompt, or put a token in the URL")
-	case says(`not found|does not appear to be a git repository|not exported|is this a git repository`):
+	case noRepository().MatchString(failed.complaints):
 		return fault.New(fault.NotFound, "There is no repository at %s: %s", r.address, words).Then("Check the URL, and that this login may see it")
-	case failed.command == "push" && !says(`unable to access|could not read from remote|hung up|rpc failed`) && !errors.Is(failed.cause, errSilent):
+	case failed.command == "push" && !connectionTrouble().MatchString(failed.complaints) && !errors.Is(failed.cause, errSilent):
 		return fault.New(fault.Forbidden, "The push to %s was stopped: %s", r.address, words).Then("The commits are kept. See whether a pre-push hook refuses them")
 	default:
 		return fault.New(fault.Unavailable, "%s cannot be reached: %s", r.address, words).Then("Check the URL and the network")

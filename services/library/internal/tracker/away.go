@@ -82,20 +82,12 @@ func (t *Tracker) hideAll(ctx context.Context) error {
 	if err != nil || len(paths) == 0 {
 		return err
 	}
-	unlock, err := t.ledger.Lock(ctx, paths...)
-	if err != nil {
-		return err
-	}
-	defer unlock()
-	rows, err := t.ledger.Catalog.Documents(ctx, paths...)
-	if err != nil {
-		return err
-	}
-	var changes []*ledger.Change
-	for path, row := range rows {
-		if row.State == catalog.Present && t.ledger.Folder.Stamp(path) == "" {
-			changes = append(changes, ledger.Hide(row))
+	return t.commitLocked(ctx, paths, func(rows map[string]catalog.Document) (changes []*ledger.Change, _ error) {
+		for path, row := range rows {
+			if row.State == catalog.Present && t.ledger.Folder.Stamp(path) == "" {
+				changes = append(changes, ledger.Hide(row))
+			}
 		}
-	}
-	return t.ledger.Commit(ctx, catalog.Batch{}, changes...)
+		return changes, nil
+	})
 }

@@ -195,29 +195,21 @@ func (t *Tracker) recordRenames(ctx context.Context, renames []rename) error {
 	for _, r := range renames {
 		paths = append(paths, r.from.Path, r.to.path)
 	}
-	unlock, err := t.ledger.Lock(ctx, paths...)
-	if err != nil {
-		return err
-	}
-	defer unlock()
-	rows, err := t.ledger.Catalog.Documents(ctx, paths...)
-	if err != nil {
-		return err
-	}
-	var changes []*ledger.Change
-	for _, r := range renames {
-		// Pairing went ahead without the locks.
-		from := rows[r.from.Path]
-		text, err := t.ledger.Read(r.to.path)
-		if err != nil || from.VersionID != r.from.VersionID || isLive(rows[r.to.path]) || t.ledger.Folder.Holds(from.Path) {
-			continue
+	return t.commitLocked(ctx, paths, func(rows map[string]catalog.Document) (changes []*ledger.Change, _ error) {
+		for _, r := range renames {
+			// Pairing went ahead without the locks.
+			from := rows[r.from.Path]
+			text, err := t.ledger.Read(r.to.path)
+			if err != nil || from.VersionID != r.from.VersionID || isLive(rows[r.to.path]) || t.ledger.Folder.Holds(from.Path) {
+				continue
+			}
+			change, err := t.ledger.StageMove(ctx, from, text, ledger.Note{Author: ledger.External})
+			if err != nil {
+				return nil, err
+			}
+			change.Describes(text.File)
+			changes = append(changes, change)
 		}
-		change, err := t.ledger.StageMove(ctx, from, text, ledger.Note{Author: ledger.External})
-		if err != nil {
-			return err
-		}
-		change.Describes(text.File)
-		changes = append(changes, change)
-	}
-	return t.ledger.Commit(ctx, catalog.Batch{}, changes...)
+		return changes, nil
+	})
 }

@@ -104,6 +104,24 @@ func (t *Tracker) look(ctx context.Context, how pass, paths []string) (missing [
 	return record.missing, t.ledger.Commit(ctx, record.batch, record.changes...)
 }
 
+// commitLocked commits what stage makes of the paths' rows, which nobody else can change meanwhile.
+func (t *Tracker) commitLocked(ctx context.Context, paths []string, stage func(map[string]catalog.Document) ([]*ledger.Change, error)) error {
+	unlock, err := t.ledger.Lock(ctx, paths...)
+	if err != nil {
+		return err
+	}
+	defer unlock()
+	rows, err := t.ledger.Catalog.Documents(ctx, paths...)
+	if err != nil {
+		return err
+	}
+	changes, err := stage(rows)
+	if err != nil {
+		return err
+	}
+	return t.ledger.Commit(ctx, catalog.Batch{}, changes...)
+}
+
 func (t *Tracker) sight(how pass, path string, row catalog.Document) sighting {
 	seen := sighting{path: path}
 	if !how.listed {
