@@ -18,17 +18,26 @@ func splitLines(s string) []string {
 
 // changesBetween returns, in order, the changes that turn before into after. Equal lines lie between them.
 func changesBetween(before, after []string) []change {
-	a, b := sharedLines(before, after)
+	// Most edits are small, and comparing the lines around them is far cheaper than numbering them.
+	head, tail := 0, 0
+	for head < min(len(before), len(after)) && before[head] == after[head] {
+		head++
+	}
+	for head+tail < min(len(before), len(after)) && before[len(before)-1-tail] == after[len(after)-1-tail] {
+		tail++
+	}
+	tail = max(0, tail-exactEdits) // the search may still place a change among lines that are alike
+	a, b := sharedLines(before[head:len(before)-tail], after[head:len(after)-tail])
 	var changes []change
-	var next change // where the next change would start
+	next := change{Range{Start: head}, Range{Start: head}} // where the next change would start
 	pair := func(i, j int) {
 		if i > next.old.Start || j > next.new.Start {
 			changes = append(changes, change{Range{next.old.Start, i}, Range{next.new.Start, j}})
 		}
 		next.old.Start, next.new.Start = i+1, j+1
 	}
-	align(a, b, maxAlignDepth, pair)
-	pair(len(before), len(after))
+	align(a, b, maxAlignDepth, func(i, j int) { pair(head+i, head+j) })
+	pair(len(before)-tail, len(after)-tail)
 	return changes
 }
 

@@ -119,7 +119,7 @@ func (c *carrier) carry(i int, flips bool, settlement string, isSettled bool) (s
 	if span.Start < span.End {
 		first, last := c.now[span.Start], c.now[span.End-1]
 		held = c.current.Text[first.start : last.start+len(last.text)]
-		standing.Current, standing.Line = terminated(toLF(held)), c.current.LineAt(first.start)
+		standing.Current, standing.Line = terminated(ToLF(held)), c.current.LineAt(first.start)
 	}
 	var text string
 	switch {
@@ -131,10 +131,10 @@ func (c *carrier) carry(i int, flips bool, settlement string, isSettled bool) (s
 	case wanted == nil && held == "":
 		standing.Overlaps = c.livesOn(*was)
 	case wanted == nil:
-		standing.Overlaps = toLF(held) != toLF(was.text)
+		standing.Overlaps = ToLF(held) != ToLF(was.text)
 	case was == nil:
 		text = cmp.Or(held, withLineEnds(wanted.text, c.lineEnd))
-		standing.Overlaps = toLF(text) != toLF(wanted.text)
+		standing.Overlaps = ToLF(text) != ToLF(wanted.text)
 	case held == "":
 		standing.Overlaps = true
 	default:

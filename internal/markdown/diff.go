@@ -16,7 +16,7 @@ const contextLines = 3
 
 // Diff compares two texts. Whether a line ends in LF or CRLF makes no difference.
 func Diff(before, after string) Difference {
-	oldLines, newLines := splitLines(toLF(before)), splitLines(toLF(after))
+	oldLines, newLines := splitLines(ToLF(before)), splitLines(ToLF(after))
 	changes := changesBetween(oldLines, newLines)
 	var diff Difference
 	for _, c := range changes {

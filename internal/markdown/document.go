@@ -38,6 +38,9 @@ type Document struct {
 		inlines     lazy[*inlineScanner]
 		links       lazy[[]Link]
 		metadata    lazy[Metadata]
+		comments    lazy[[]Range]
+		code        lazy[[]Range]
+		frontQuotes lazy[[]int]
 	}
 }
 

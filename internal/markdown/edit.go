@@ -18,6 +18,22 @@ type Splice struct {
 type Edit struct {
 	Splices  []Splice
 	Warnings []string // what the caller may not have meant
+
+	result *Document // as it was parsed to find the warnings, or nil
+}
+
+// After is Apply for a caller that goes on to read the result, which may then need no second parse.
+func (d *Document) After(e Edit) (*Document, error) {
+	text, err := d.Apply(e)
+	switch {
+	case err != nil:
+		return nil, err
+	case len(e.Splices) == 0:
+		return d, nil
+	case e.result != nil && e.result.Text == text:
+		return e.result, nil
+	}
+	return Parse(text), nil
 }
 
 // Apply returns the document's text with the edit made. Splices may come in any order, and those
@@ -47,8 +63,8 @@ func incoming(text string) string { return strings.TrimPrefix(text, byteOrderMar
 
 // holds reports whether r already holds text, line ends aside.
 func (d *Document) holds(r Range, text string) bool {
-	old := toLF(d.slice(r))
-	return old == toLF(text) || old == toLF(incoming(text))
+	old := ToLF(d.slice(r))
+	return old == ToLF(text) || old == ToLF(incoming(text))
 }
 
 // with returns the document's text with whole lines in the place of r.
@@ -67,7 +83,7 @@ func adoptLineEnds(old, text, lineEnd string) string {
 	oldLines, newLines := splitLines(old), splitLines(text)
 	var out strings.Builder
 	at := 0
-	for _, c := range changesBetween(splitLines(toLF(old)), splitLines(toLF(text))) {
+	for _, c := range changesBetween(splitLines(ToLF(old)), splitLines(ToLF(text))) {
 		out.WriteString(strings.Join(oldLines[at:c.old.Start], ""))
 		out.WriteString(withLineEnds(strings.Join(newLines[c.new.Start:c.new.End], ""), lineEnd))
 		at = c.old.End
@@ -121,7 +137,8 @@ func (d *Document) editTo(text string) (Edit, error) {
 func (d *Document) reviewedEditTo(text string, warnings ...string) (Edit, error) {
 	edit, err := d.editTo(text)
 	if len(edit.Splices) > 0 {
-		edit.Warnings = slices.Concat(warnings, d.sideEffects(edit.Splices[0], Parse(d.ending(text))))
+		edit.result = Parse(d.ending(text))
+		edit.Warnings = slices.Concat(warnings, d.sideEffects(edit.Splices[0], edit.result))
 	}
 	return edit, err
 }

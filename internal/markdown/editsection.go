@@ -113,7 +113,7 @@ func parseFragment(text string) *Document {
 
 // reads reports whether the lines of r are those of part.
 func (d *Document) reads(r Range, part *Document) bool {
-	return toLF(terminated(d.slice(r))) == toLF(part.Text)
+	return ToLF(terminated(d.slice(r))) == ToLF(part.Text)
 }
 
 // headingAt returns the lines of the heading that starts at offset, or "".

@@ -61,7 +61,7 @@ func (s search) replace(edit Replacement, lineEnd string) (string, error) {
 	if expected := max(edit.Count, 1); len(matches) != expected {
 		return "", s.wrongCount(find, matches, expected)
 	}
-	if toLF(replacement) == toLF(incoming(edit.Find)) {
+	if ToLF(replacement) == ToLF(incoming(edit.Find)) {
 		return s.text, nil
 	}
 	var out strings.Builder
@@ -103,7 +103,7 @@ func (s search) notFound(find string) error {
 	}
 	near = Range{s.scope.Start + near.Start, s.scope.Start + near.End}
 	return fault.New(fault.NotFound, "%s is not there. The nearest text is on %s: %q",
-		s.subject, linesOf(s.text, []Range{near}), clip.To(toLF(s.text[near.Start:near.End]), 1000)).
+		s.subject, linesOf(s.text, []Range{near}), clip.To(ToLF(s.text[near.Start:near.End]), 1000)).
 		Then("Copy the text exactly, with its case, spaces and line breaks")
 }
 

@@ -1,6 +1,10 @@
 package markdown
 
-import "strconv"
+import (
+	"strconv"
+
+	"github.com/mdbot/mdbot/internal/clip"
+)
 
 // FollowHeading returns the index that a heading has in a later text, or -1 if it is gone or cannot be
 // told from another. An anchor would not do, since a twin that is added above takes it over.
@@ -15,7 +19,11 @@ func (d *Document) FollowHeading(index int, later *Document) int {
 		func(in *Document, i int) bool { return in.Headings()[i].Level == h.Level && hasBody(in, i) },
 		hasLineage,
 		func(in *Document, i int) bool {
-			return body != "" && hasTitle(in, i) && likeness(in.ownBody(i), body) >= 0.5
+			if body == "" || !hasTitle(in, i) {
+				return false
+			}
+			other := in.ownBody(i)
+			return ofLikeSize(other, body) && likeness(other, body) >= 0.5
 		},
 	} {
 		if found := later.onlyHeading(fits); found >= 0 && d.onlyHeading(fits) == index {
@@ -63,7 +71,7 @@ func (d *Document) ownBody(index int) string {
 // lineage names a heading and those above it, with their levels.
 func (d *Document) lineage(index int) (names string) {
 	for headings := d.Headings(); index >= 0; index = headings[index].Parent {
-		names += strconv.Itoa(headings[index].Level) + headings[index].Title + "\n"
+		names += strconv.Itoa(headings[index].Level) + clip.To(headings[index].Title, maxInlineBytes) + "\n"
 	}
 	return names
 }

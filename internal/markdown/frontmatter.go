@@ -58,7 +58,7 @@ func parseProperties(source string, isTOML bool) (map[string]any, *syntaxError) 
 	if isTOML {
 		return parseTOML(source)
 	}
-	return parseYAML(toLF(source))
+	return parseYAML(ToLF(source))
 }
 
 func (d *Document) brokenFrontMatter(e *syntaxError) error {

@@ -29,12 +29,17 @@ func (d *Document) findHeadings() []Heading {
 	anchors := make(anchorSet, len(headings)+1)
 	anchors[frontMatterSection[1:]] = 0 // reserved
 	var open []int                      // the sections that have not ended, outermost first
-	containerEnd := 0
+	containerEnd, marks := 0, 0
 	for i, source := range found.headings {
 		b := found.blocks[source.block]
 		h := Heading{
-			Level: source.level, Title: d.plainText(source.text), Line: lines.lineAt(b.line),
+			Level: source.level, Line: lines.lineAt(b.line),
 			Start: b.line, BodyStart: b.End, End: len(d.Text), Parent: -1, Nested: b.within != topLevel,
+		}
+		if marks += countMarks(source.text); marks <= maxHeadingMarks {
+			h.Title = d.plainText(source.text)
+		} else {
+			h.Title = asTitle(source.text)
 		}
 		h.Anchor = anchors.claim(Anchor(h.Title))
 		if h.Nested {

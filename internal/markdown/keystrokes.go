@@ -8,11 +8,8 @@ import (
 	"github.com/mdbot/mdbot/internal/fault"
 )
 
-// AsTyped is the text as an editor in a browser holds it, with every CRLF as LF.
-func (d *Document) AsTyped() string { return toLF(d.Text) }
-
-// Typed turns changes of AsTyped, in rising order and with offsets in UTF-16 code units, into an edit.
-// So every line end that was not typed over stays what it is.
+// Typed turns changes of the text as a browser holds it, with LF line ends, into an edit. They are in rising
+// order, with offsets in UTF-16 code units. So every line end that was not typed over stays what it is.
 func (d *Document) Typed(changes []Splice) (Edit, error) {
 	at, units := 0, 0
 	reach := func(wanted int) bool {

@@ -10,10 +10,10 @@ import (
 
 func TestTypingChangesOnlyWhatWasTypedOver(t *testing.T) {
 	pieces := rapid.SliceOfN(rapid.SampledFrom([]string{"a", "é", "🌱", "\n", "\r\n", "\rx"}), 0, 8)
-	units := func(text string) int { return len(utf16.Encode([]rune(toLF(text)))) }
+	units := func(text string) int { return len(utf16.Encode([]rune(ToLF(text)))) }
 	rapid.Check(t, func(t *rapid.T) {
 		drawn := func(name string) string { return strings.Join(pieces.Draw(t, name), "") }
-		before, old, between, after, typed := drawn("before"), drawn("old"), drawn("between"), drawn("after"), toLF(drawn("typed"))
+		before, old, between, after, typed := drawn("before"), drawn("old"), drawn("between"), drawn("after"), ToLF(drawn("typed"))
 		d := Parse(before + old + between + after)
 		second := units(before + old + between)
 		edit, err := d.Typed([]Splice{{Range{units(before), units(before + old)}, typed}, {Range{second, second}, "!"}})
@@ -21,7 +21,7 @@ func TestTypingChangesOnlyWhatWasTypedOver(t *testing.T) {
 			t.Fatal(err)
 		}
 		text, err := d.Apply(edit)
-		if err != nil || !strings.HasPrefix(text, before) || !strings.HasSuffix(text, between+"!"+after) || toLF(text) != toLF(before+typed+between+"!"+after) {
+		if err != nil || !strings.HasPrefix(text, before) || !strings.HasSuffix(text, between+"!"+after) || ToLF(text) != ToLF(before+typed+between+"!"+after) {
 			t.Fatalf("%q became %q: %v", d.Text, text, err)
 		}
 	})

@@ -39,7 +39,10 @@ type Link struct {
 func (d *Document) Links() []Link { return d.cache.links.get(d.findLinks) }
 
 func (d *Document) findLinks() []Link {
-	links := append(d.frontMatterLinks(), d.inlines().links...)
+	links := d.inlines().links
+	if front := d.frontMatterLinks(); len(front) > 0 {
+		links = append(front, links...)
+	}
 	slices.SortStableFunc(links, func(a, b Link) int { return cmp.Compare(a.Range.Start, b.Range.Start) })
 	lines := lineCounter{text: d.Text}
 	for i := range links {

@@ -46,7 +46,7 @@ func Merge(base, ours, theirs string) (merged string, conflicts []Conflict) {
 }
 
 // comparableLines returns the lines of s, each ending in LF.
-func comparableLines(s string) []string { return splitLines(terminated(toLF(s))) }
+func comparableLines(s string) []string { return splitLines(terminated(ToLF(s))) }
 
 // side is one of the two descendants of the base.
 type side struct {

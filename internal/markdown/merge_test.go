@@ -86,7 +86,7 @@ func TestMergeLaws(t *testing.T) {
 		base, ours, theirs := fewLines.Draw(t, "base"), fewLines.Draw(t, "ours"), fewLines.Draw(t, "theirs")
 		for _, sides := range [][2]string{{ours, base}, {base, ours}, {ours, ours}, {ours, withLineEnds(base, "\r\n")}} {
 			got, conflicts := Merge(base, sides[0], sides[1])
-			same(t, "one change", []any{toLF(got), len(conflicts)}, []any{ours, 0})
+			same(t, "one change", []any{ToLF(got), len(conflicts)}, []any{ours, 0})
 		}
 		merged, conflicts := Merge(base, ours, theirs)
 		swapped, swappedConflicts := Merge(base, theirs, ours)

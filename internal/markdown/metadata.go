@@ -2,6 +2,7 @@ package markdown
 
 import (
 	"encoding/json"
+	"fmt"
 	"strconv"
 	"strings"
 	"time"
@@ -21,6 +22,9 @@ type Metadata struct {
 	Warnings   []string
 }
 
+// maxLabels bounds the tags, and the aliases, since each is a row that other writers would wait for.
+const maxLabels = 10_000
+
 // Metadata returns the document's metadata. Broken front matter gives a warning and no properties.
 func (d *Document) Metadata() Metadata {
 	return d.cache.metadata.get(func() Metadata {
@@ -29,7 +33,7 @@ func (d *Document) Metadata() Metadata {
 		m := Metadata{
 			Title:      props.text("title"),
 			Project:    norm.NFC.String(strings.TrimSpace(props.text("project", "category"))),
-			Tags:       cleanTags(append(props.tags(), d.inlineTags()...)),
+			Tags:       firstTags(append(props.tags(), d.inlineTags()...), maxLabels+1),
 			Aliases:    props.aliases(),
 			Created:    props.created(),
 			WordCount:  countWords(d.Text[d.BodyStart():]),
@@ -37,6 +41,10 @@ func (d *Document) Metadata() Metadata {
 		}
 		if m.Title == "" {
 			m.Title = d.headingTitle()
+		}
+		if len(m.Tags) > maxLabels || len(m.Aliases) > maxLabels {
+			m.Tags, m.Aliases = m.Tags[:min(len(m.Tags), maxLabels)], m.Aliases[:min(len(m.Aliases), maxLabels)]
+			m.Warnings = append(m.Warnings, fmt.Sprintf("Only the first %d tags and aliases of this document count.", maxLabels))
 		}
 		if front.Err != nil {
 			m.Warnings = append(m.Warnings, front.Err.Error())

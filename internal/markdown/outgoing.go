@@ -10,12 +10,15 @@ import (
 
 	"github.com/yuin/goldmark"
 	"github.com/yuin/goldmark/ast"
+	"github.com/yuin/goldmark/parser"
 	"github.com/yuin/goldmark/text"
 )
 
 // Comments returns the ranges between %% marks, with the marks, in order. As in Obsidian, a mark that
 // starts a line and is never closed hides all the rest.
-func (d *Document) Comments() []Range {
+func (d *Document) Comments() []Range { return d.cache.comments.get(d.findComments) }
+
+func (d *Document) findComments() []Range {
 	if !strings.Contains(d.Text, "%%") {
 		return nil
 	}
@@ -37,11 +40,29 @@ func WithoutComments(line string) string {
 
 var commentInLine = sync.OnceValue(func() *regexp.Regexp { return regexp.MustCompile(`%%.*?(%%|$)`) })
 
-// Code returns the ranges of code spans and code blocks, in order.
-func (d *Document) Code() (code []Range) {
+// Code returns the ranges of code spans and code blocks, in order. Of a text that is too intricate for
+// ParseMetered, it returns only the fenced blocks.
+func (d *Document) Code() []Range { return d.cache.code.get(d.findCode) }
+
+var commonMarkParser = sync.OnceValue(func() parser.Parser {
+	p := goldmark.DefaultParser()
+	p.AddOptions(Metered()...)
+	return p
+})
+
+func (d *Document) findCode() (code []Range) {
 	body := d.BodyStart()
+	tree, ok := ParseMetered(commonMarkParser(), []byte(d.Text[body:]))
+	if !ok {
+		for _, b := range d.structure().blocks {
+			if b.kind == fencedBlock {
+				code = append(code, b.Range)
+			}
+		}
+		return code
+	}
 	add := func(s text.Segment) { code = append(code, Range{body + s.Start, body + s.Stop}) }
-	_ = ast.Walk(goldmark.DefaultParser().Parse(text.NewReader([]byte(d.Text[body:]))), func(node ast.Node, entering bool) (ast.WalkStatus, error) {
+	_ = ast.Walk(tree, func(node ast.Node, entering bool) (ast.WalkStatus, error) {
 		switch span, isText := node.(*ast.Text); {
 		case !entering:
 		case isText && node.Parent().Kind() == ast.KindCodeSpan:
@@ -56,9 +77,6 @@ func (d *Document) Code() (code []Range) {
 	return code
 }
 
-// Covers reports whether an offset lies in one of the ranges, which are in order.
-func Covers(ranges []Range, offset int) bool { return covers(ranges, offset) }
-
 var htmlImage = sync.OnceValue(func() *regexp.Regexp {
 	return regexp.MustCompile(`(?i)<img\s(?:[^<>]*?\s)?src\s*=\s*(?:"([^"<>]*)"|'([^'<>]*)')[^<>]*>`)
 })
@@ -69,12 +87,11 @@ const HTMLLink LinkKind = -1
 // VisibleLinks returns the links and <img> tags that a reader of the body would see, in order.
 func (d *Document) VisibleLinks() []Link {
 	all := slices.Clone(d.Links())
-	if tags := htmlImage().FindAllStringSubmatchIndex(d.Text, -1); tags != nil {
-		code := d.Code()
-		for _, at := range tags {
+	if strings.Contains(d.Text, "<i") || strings.Contains(d.Text, "<I") { // far quicker than the pattern
+		for _, at := range htmlImage().FindAllStringSubmatchIndex(d.Text, -1) {
 			source := Range{max(at[2], at[4]), max(at[3], at[5])}
 			address, err := url.Parse(html.UnescapeString(d.slice(source)))
-			if err == nil && !covers(code, at[0]) {
+			if err == nil && !Covers(d.Code(), at[0]) {
 				link := Link{Kind: HTMLLink, Embed: true, Target: address.Path, Line: d.LineAt(at[0]), Range: Range{at[0], at[1]}, TargetRange: source}
 				if link.FragmentRange, link.External = (Range{source.End, source.End}), address.Scheme+address.Host != ""; link.External {
 					link.Target = address.String()
@@ -85,5 +102,5 @@ func (d *Document) VisibleLinks() []Link {
 	}
 	hidden := d.Comments()
 	slices.SortStableFunc(all, func(a, b Link) int { return a.Range.Start - b.Range.Start })
-	return slices.DeleteFunc(all, func(l Link) bool { return l.Range.Start < d.BodyStart() || covers(hidden, l.Range.Start) })
+	return slices.DeleteFunc(all, func(l Link) bool { return l.Range.Start < d.BodyStart() || Covers(hidden, l.Range.Start) })
 }

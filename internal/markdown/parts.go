@@ -112,7 +112,7 @@ func shown(p *piece) string {
 	if p == nil {
 		return ""
 	}
-	return terminated(toLF(p.text))
+	return terminated(ToLF(p.text))
 }
 
 func sideOf(made []bool, part int) int {

@@ -66,7 +66,7 @@ type pairing []int
 // pairPieces goes by equal text, then by equal heading, then by a like body.
 func pairPieces(before, after []piece) pairing {
 	pairs := pairing(slices.Repeat([]int{-1}, len(before)))
-	for _, key := range []func(piece) string{func(p piece) string { return p.name() + "\n" + toLF(p.text) }, piece.name} {
+	for _, key := range []func(piece) string{func(p piece) string { return p.name() + "\n" + ToLF(p.text) }, piece.name} {
 		for _, c := range pairs.unpaired(len(after)) {
 			pairs.pairEqual(c, keysOf(before[c.old.Start:c.old.End], key), keysOf(after[c.new.Start:c.new.End], key))
 		}
@@ -114,8 +114,7 @@ func (pairs pairing) pairRenamed(within change, before, after []piece) {
 		best := 0.0
 		for j := next; j < min(within.new.End, next+renameWindow) && before[i].kind == headingPiece; j++ {
 			score := 0.0
-			// Comparing only bodies of a like size keeps one long section from being read again and again.
-			if was, is := before[i].body(), after[j].body(); max(len(was), len(is)) <= 4*min(len(was), len(is)) {
+			if was, is := before[i].body(), after[j].body(); ofLikeSize(was, is) {
 				score = likeness(was, is)
 			}
 			if before[i].title == after[j].title {
@@ -128,6 +127,9 @@ func (pairs pairing) pairRenamed(within change, before, after []piece) {
 		next = max(next, pairs[i]+1)
 	}
 }
+
+// ofLikeSize comes before likeness, to keep one long section from being read again and again.
+func ofLikeSize(a, b string) bool { return max(len(a), len(b)) <= 4*min(len(a), len(b)) }
 
 // likeness is the share of their words that two texts have in common.
 func likeness(a, b string) float64 {

@@ -16,6 +16,20 @@ import (
 // A longer heading keeps its markup.
 const maxInlineBytes = 1000
 
+// Once a document's headings have had this many marks, the later ones keep theirs too.
+const maxHeadingMarks = 500_000
+
+const inlineMarks = "\\`*_[<&"
+
+func countMarks(content string) (marks int) {
+	for _, c := range []byte(content[:min(len(content), maxInlineBytes)]) {
+		if strings.IndexByte(inlineMarks, c) >= 0 {
+			marks++
+		}
+	}
+	return marks
+}
+
 var inlineParser = sync.OnceValue(func() parser.Parser {
 	return parser.NewParser(
 		parser.WithBlockParsers(util.Prioritized(parser.NewParagraphParser(), 0)),
@@ -25,13 +39,17 @@ var inlineParser = sync.OnceValue(func() parser.Parser {
 
 // plainText returns what a reader sees of a heading's content, on one line and in NFC.
 func (d *Document) plainText(content string) string {
-	if len(content) <= maxInlineBytes && strings.ContainsAny(content, "\\`*_[<&") {
+	if len(content) <= maxInlineBytes && strings.ContainsAny(content, inlineMarks) {
 		source := []byte(content)
 		context := labelContext{parser.NewContext(), d}
 		var out strings.Builder
 		writePlainText(&out, inlineParser().Parse(text.NewReader(source), parser.WithContext(context)), source)
 		content = out.String()
 	}
+	return asTitle(content)
+}
+
+func asTitle(content string) string {
 	return norm.NFC.String(strings.TrimSpace(strings.ReplaceAll(content, "\n", " ")))
 }
 

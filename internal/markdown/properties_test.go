@@ -87,12 +87,12 @@ func TestAddedProseKeepsTheOutline(t *testing.T) {
 func TestWritingOwnTextBackChangesNothing(t *testing.T) {
 	rapid.Check(t, func(t *rapid.T) {
 		d := Parse(documents.Draw(t, "document"))
-		ops := []operation{replacingText(d.Text), replacingText(toLF(d.Text[d.BodyStart():])), replacingLines(1, d.LineCount(), toLF(d.Text))}
+		ops := []operation{replacingText(d.Text), replacingText(ToLF(d.Text[d.BodyStart():])), replacingLines(1, d.LineCount(), ToLF(d.Text))}
 		if front := d.FrontMatter(); front.Present {
 			ops = append(ops, replacingSection("#---", d.slice(front.Range)), changing(MetadataChange{Properties: front.Properties}))
 		}
 		for _, h := range d.Headings() {
-			ops = append(ops, replacingSection("#"+h.Anchor, d.Text[h.Start:h.End]), replacingSection("#"+h.Anchor, toLF(d.Text[h.BodyStart:h.End])))
+			ops = append(ops, replacingSection("#"+h.Anchor, d.Text[h.Start:h.End]), replacingSection("#"+h.Anchor, ToLF(d.Text[h.BodyStart:h.End])))
 		}
 		for _, op := range ops {
 			got, _ := edited(t, d.Text, op)
@@ -118,7 +118,7 @@ func TestVariantsReadLikeCleanFiles(t *testing.T) {
 		return facts
 	}
 	rapid.Check(t, func(t *rapid.T) {
-		clean := terminated(toLF(documents.Draw(t, "document")))
+		clean := terminated(ToLF(documents.Draw(t, "document")))
 		want := summary(clean, 0)
 		same(t, "CRLF", summary(withLineEnds(clean, "\r\n"), 0), want)
 		same(t, "NFD", summary(norm.NFD.String(clean), 0), want)

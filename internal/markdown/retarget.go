@@ -105,9 +105,20 @@ func (d *Document) spell(link Link, part Range, name string) string {
 
 // quoteAround returns the last quote before a link on its line of the front matter, or 0.
 func (d *Document) quoteAround(link Link) byte {
-	before := d.Text[lineStart(d.Text, link.Range.Start):link.Range.Start]
-	if at := strings.LastIndexAny(before, `"'`); link.InFrontMatter && at >= 0 {
-		return before[at]
+	if !link.InFrontMatter {
+		return 0
+	}
+	stops := d.cache.frontQuotes.get(func() (stops []int) {
+		for at, c := range []byte(d.Text[:d.BodyStart()]) {
+			if isQuote(c) || c == '\n' {
+				stops = append(stops, at)
+			}
+		}
+		return stops
+	})
+	after, _ := slices.BinarySearch(stops, link.Range.Start)
+	if c := d.Text[stops[after-1]]; isQuote(c) { // the fence's line end comes before any link
+		return c
 	}
 	return 0
 }

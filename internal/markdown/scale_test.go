@@ -1,15 +1,13 @@
 package markdown
 
 import (
-	"flag"
 	"fmt"
 	"strings"
 	"testing"
 
 	"github.com/mdbot/mdbot/internal/fault"
+	"github.com/mdbot/mdbot/internal/strain"
 )
-
-var hostileBytes = flag.Int("hostile-bytes", 64<<10, "size of the texts in TestHostileTexts; try 16000000")
 
 func numbered(format string, count int) string {
 	var out strings.Builder
@@ -19,33 +17,54 @@ func numbered(format string, count int) string {
 	return out.String()
 }
 
-// These shapes make naive parsers quadratic or overflow their stacks.
-func TestHostileTexts(t *testing.T) {
-	fill := func(unit string) string { return strings.Repeat(unit, *hostileBytes/len(unit)) }
-	texts := map[string]string{
-		"blank lines in a deep list": strings.Repeat("- ", 100) + "a\n" + fill("\n"),
-		"markup in a heading":        "# " + fill("*a _b ["),
-		"distinct tags":              numbered("#t%07d ", *hostileBytes/10),
-		"distinct headings":          numbered("## h%07d\n", *hostileBytes/12),
+func TestHostileTextsAreReadAndEdited(t *testing.T) {
+	strain.Each(t, 2500, func(t *testing.T, text string) {
+		d := Parse(text)
+		links, headings := d.VisibleLinks(), d.Headings()
+		same(t, "last link and heading", []string{links[len(links)-1].Target, headings[len(headings)-1].Title}, []string{"neighbour.md", "End"})
+		same(t, "first tag and task", []string{d.Metadata().Tags[0], d.Tasks()[0].Text}, []string{"first", "the first task"})
+		d.Code()
+		_, found := d.Landmarks().Find("end")
+		same(t, "the end is a landmark", found, true)
+		_, err := d.FindReplace("", []Replacement{{Find: "The omega lime"}})
+		refused(t, err, fault.NotFound, "The omega line")
+		_, err = d.Section("nowhere > a")
+		refused(t, err, fault.NotFound)
+
+		edit, err := d.Append("End", "x")
+		same(t, "appending", err, nil)
+		ours, err := d.After(edit)
+		same(t, "applying", err, nil)
+		same(t, "added lines", Diff(text, ours.Text).Additions, 2)
+		same(t, "changed sections", len(SplitChange(d, ours).Parts), 1)
+		same(t, "the last heading afterwards", d.FollowHeading(len(headings)-1, ours), len(headings)-1)
+		theirs := strings.Replace(text, "The alpha", "A first", 1)
+		merged, conflicts := Merge(text, ours.Text, theirs)
+		same(t, "a clean merge", len(conflicts) == 0 && merged == theirs+ours.Text[len(text):], true)
+
+		var moves []Retargeting
+		for i, link := range d.Links() {
+			if link.Target == "neighbour" {
+				moves = append(moves, Retargeting{Index: i, Target: "near"})
+			}
+		}
+		_, err = d.Retarget(moves)
+		same(t, "retargeting", err, nil)
+	})
+}
+
+func TestOnlyTheFirstTagsCount(t *testing.T) {
+	for count, warnings := range map[int]int{maxLabels: 0, maxLabels + 1: 1} {
+		metadata := Parse(numbered("#t%d #T%[1]d ", count)).Metadata()
+		same(t, "tags and warnings", []int{len(metadata.Tags), len(metadata.Warnings)}, []int{maxLabels, warnings})
 	}
-	for _, unit := range []string{
-		"a", "> ", "- ", "1. > ", "[", "[[a", "[a](", "[a](<", "[a](b \"", "![a", "[[a]] ", "`a``", "<a ", "<a b='", "a<!--", "$a ", "$$\n\n", "%% ", "&a",
-		"# A\n", "> # A\n", "a\n\n", "- [ ] a\n", "[a]: b\n", "a\n", "e\u0301\r\n", "\u0301",
-	} {
-		texts[fmt.Sprintf("%q", unit)] = fill(unit)
-	}
-	for name, source := range texts {
-		t.Run(name, func(t *testing.T) {
-			d := Parse(source + "\n\n# End\n\n[last](one)\n")
-			d.Metadata()
-			d.Tasks()
-			links, headings := d.Links(), d.Headings()
-			same(t, "last link and heading", []string{links[len(links)-1].Target, headings[len(headings)-1].Title}, []string{"one", "End"})
-			_, err := d.FindReplace("", []Replacement{{Find: "[lost](one)"}})
-			refused(t, err, fault.NotFound, "[last](one)")
-			got, _ := edited(t, d.Text, appending("End", "x"))
-			same(t, "added lines", Diff(d.Text, got).Additions, 2)
-		})
+}
+
+func TestOnlyFencesAreCodeInATextThatIsTooIntricate(t *testing.T) {
+	const code = "```\nblock\n```\n\n`span`\n\n"
+	for bulk, want := range map[string][]string{"> > a": {"block\n", "span"}, strings.Repeat("> ", 2*maxNesting): {"```\nblock\n```\n"}} {
+		d := Parse(code + bulk)
+		same(t, "code", textsOf(d.Text, d.Code()), want)
 	}
 }
 
@@ -54,7 +73,10 @@ func TestHostileFrontMatterIsRefused(t *testing.T) {
 	for i := range 40 {
 		bomb += fmt.Sprintf("a%d: &a%[1]d [*a%d, *a%[2]d]\n", i+1, i)
 	}
-	count := min(*hostileBytes, MaxFrontMatterBytes) / 12
+	count := 64 << 10 / 12
+	if strain.Soaking() {
+		count = MaxFrontMatterBytes / 12
+	}
 	for name, block := range map[string]string{
 		"alias bomb":      "---\n" + bomb + "---\n",
 		"deep flow":       "---\na: " + strings.Repeat("[", count) + strings.Repeat("]", count) + "\n---\n",

@@ -38,19 +38,19 @@ func (d *Document) FindHeading(name string) (Heading, error) {
 	name = norm.NFC.String(strings.TrimSpace(name))
 	headings := d.Headings()
 	for _, fits := range d.readingsOf(name) {
-		var matches []Heading
-		for i, h := range headings {
+		var matches []int
+		for i := range headings {
 			if fits(i) {
-				matches = append(matches, h)
+				matches = append(matches, i)
 			}
 		}
 		if len(matches) == 1 {
-			return matches[0], nil
+			return headings[matches[0]], nil
 		}
 		if len(matches) > 1 {
 			return Heading{}, fault.New(fault.Ambiguous, "%s fits %d sections of this document", quoted(name), len(matches)).
-				Then("Pass one of these anchors as section: %s", listed(matches, func(h Heading) string {
-					return fmt.Sprintf("#%s (line %d)", clip.To(h.Anchor, 200), h.Line)
+				Then("Pass one of these anchors as section: %s", listed(matches, func(i int) string {
+					return fmt.Sprintf("#%s (line %d)", clip.To(headings[i].Anchor, 200), headings[i].Line)
 				}))
 		}
 	}
@@ -116,6 +116,9 @@ func (d *Document) isAtPath(steps []string, canonical func(string) string, gaps 
 	tests := make([]headingTest, len(steps))
 	for i, step := range steps {
 		tests[i] = d.isTitled(step, canonical)
+		if i < len(steps)-1 {
+			tests[i] = remembering(tests[i]) // a heading is asked about for each one below it
+		}
 	}
 	return func(i int) bool {
 		step := len(tests) - 1
@@ -127,6 +130,18 @@ func (d *Document) isAtPath(steps []string, canonical func(string) string, gaps 
 			}
 		}
 		return step < 0
+	}
+}
+
+func remembering(test headingTest) headingTest {
+	answers := map[int]bool{}
+	return func(i int) bool {
+		answer, known := answers[i]
+		if !known {
+			answer = test(i)
+			answers[i] = answer
+		}
+		return answer
 	}
 }
 

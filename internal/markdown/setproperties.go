@@ -25,7 +25,7 @@ func (d *Document) withProperties(values map[string]any) (*Document, error) {
 	}
 	wanted := properties{}
 	maps.Copy(wanted, d.properties())
-	source := toLF(d.slice(f.inner))
+	source := ToLF(d.slice(f.inner))
 	var changed []string
 	for _, name := range slices.Sorted(maps.Keys(values)) {
 		value, err := asProperty(values[name])

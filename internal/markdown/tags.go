@@ -74,10 +74,15 @@ func tagsIn(value any) []string {
 func isTagSeparator(r rune) bool { return r == ',' || r == '，' || unicode.IsSpace(r) }
 
 // cleanTags returns tags in NFC and without '#', dropping empty ones and repeats in any case.
-func cleanTags(tags []string) []string {
+func cleanTags(tags []string) []string { return firstTags(tags, len(tags)) }
+
+func firstTags(tags []string, limit int) []string {
 	var clean []string
 	seen := map[string]bool{"": true}
 	for _, tag := range tags {
+		if len(clean) == limit {
+			break
+		}
 		tag = cleanTag(tag)
 		if key := fold(tag); !seen[key] {
 			seen[key] = true

@@ -32,7 +32,7 @@ func (d *Document) Tasks() []Task {
 			continue
 		}
 		line := d.Text[b.Start:nextLine(d.Text, b.Start)]
-		if !startsWithCheckbox(line) || covers(d.inlines().comments, b.Start) {
+		if !startsWithCheckbox(line) || Covers(d.inlines().comments, b.Start) {
 			continue
 		}
 		text := strings.TrimSpace(line[len("[ ]"):])
@@ -63,8 +63,8 @@ func dueDate(text string) string {
 	return match[1]
 }
 
-// covers reports whether offset lies in one of the ranges, which are in order.
-func covers(ranges []Range, offset int) bool {
+// Covers reports whether offset lies in one of the ranges, which are in order.
+func Covers(ranges []Range, offset int) bool {
 	i := sort.Search(len(ranges), func(i int) bool { return ranges[i].End > offset })
 	return i < len(ranges) && ranges[i].Start <= offset
 }

@@ -91,10 +91,11 @@ func withoutBlankLines(s string, r Range) Range {
 	return Range{r.Start + lineStart(part, skipSpace(part, 0)), r.Start + nextLine(part, last)}
 }
 
-func toLF(s string) string { return strings.ReplaceAll(s, "\r\n", "\n") }
+// ToLF returns s with every CRLF as LF.
+func ToLF(s string) string { return strings.ReplaceAll(s, "\r\n", "\n") }
 
 // withLineEnds returns s with every line end changed to lineEnd.
-func withLineEnds(s, lineEnd string) string { return strings.ReplaceAll(toLF(s), "\n", lineEnd) }
+func withLineEnds(s, lineEnd string) string { return strings.ReplaceAll(ToLF(s), "\n", lineEnd) }
 
 // commonLineEnd returns the line end that most lines of s have; LF in a tie.
 func commonLineEnd(s string) string {

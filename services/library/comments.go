@@ -110,11 +110,11 @@ func (s *Service) anchor(ctx context.Context, thread *review.Thread, req *mdbotv
 	if thread.Subject, err = s.pinned(ctx, found.row); err != nil || strings.TrimSpace(req.GetQuote()) == "" {
 		return err
 	}
-	text := markdown.Parse(withLF(found.text.Markdown.Text))
-	places := markdown.FindQuote(text.Text, strings.TrimSpace(withLF(req.GetQuote())))
+	text := markdown.Parse(markdown.ToLF(found.text.Markdown.Text))
+	places := markdown.FindQuote(text.Text, strings.TrimSpace(markdown.ToLF(req.GetQuote())))
 	switch {
 	case len(places) == 0 && req.GetMayBeProposed():
-		thread.Quote, thread.FollowedTo = strings.TrimSpace(withLF(req.GetQuote())), thread.Revision
+		thread.Quote, thread.FollowedTo = strings.TrimSpace(markdown.ToLF(req.GetQuote())), thread.Revision
 		return nil
 	case len(places) == 0:
 		return fault.New(fault.NotFound, "%s does not hold the quote %.100q", found.row.Slug(), req.GetQuote()).

@@ -76,7 +76,7 @@ func (e Editor) OpenText(ctx context.Context, req *mdbotv1.OpenTextRequest) (*md
 		reply.Refusal = "It is not valid UTF-8 or UTF-16, so an edit could damage it"
 	}
 	if req.GetPast() || base.GetRevision() != version.Revision {
-		reply.Text = new(text.Markdown.AsTyped())
+		reply.Text = new(markdown.ToLF(text.Markdown.Text))
 	}
 	return reply, nil
 }
@@ -136,7 +136,7 @@ func (e Editor) typedText(ctx context.Context, row catalog.Document, req *mdbotv
 	if err != nil {
 		return nil, err
 	}
-	reply.Differs = unitsIn(next.Markdown.AsTyped()) != unitsIn(base.Markdown.AsTyped())+growth
+	reply.Differs = unitsIn(markdown.ToLF(next.Markdown.Text)) != unitsIn(markdown.ToLF(base.Markdown.Text))+growth
 	return next, checkFrontMatterSize(base.Markdown, next.Markdown)
 }
 

@@ -5,6 +5,7 @@ import (
 	"slices"
 	"strings"
 
+	"github.com/mdbot/mdbot/internal/markdown"
 	"github.com/mdbot/mdbot/services/library/internal/catalog"
 	"github.com/mdbot/mdbot/services/library/internal/history"
 	"github.com/mdbot/mdbot/services/library/internal/review"
@@ -78,7 +79,7 @@ func (p *purgePlan) redact(ctx context.Context, d catalog.Document, thread *revi
 	before, isAnchorPurged, dropsQuote := p.reply.GetComments(), p.doomed[d.ID][thread.Revision], p.text.In(thread.Quote)
 	if isAnchorPurged {
 		latest, _ := p.s.pastText(ctx, d, d.Revision) // one that cannot be read vouches for nothing
-		dropsQuote = dropsQuote || p.doomed[d.ID][d.Revision] || !strings.Contains(withLF(textOrNothing(latest)), thread.Quote)
+		dropsQuote = dropsQuote || p.doomed[d.ID][d.Revision] || !strings.Contains(markdown.ToLF(textOrNothing(latest)), thread.Quote)
 		thread.Revision = catalog.Purged
 	}
 	if dropsQuote && thread.Quote != "" {

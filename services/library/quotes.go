@@ -62,7 +62,7 @@ func (s *Service) followIn(ctx context.Context, file string, threads []*review.T
 		return nil // a file that cannot be read or recorded has not lost its quotes
 	}
 	past := &trail{s: s, ctx: ctx, row: row, shifts: map[[2]string]*markdown.Shift{}}
-	past.texts = map[string]*markdown.Document{row.Revision: markdown.Parse(withLF(current.Markdown.Text))}
+	past.texts = map[string]*markdown.Document{row.Revision: markdown.Parse(markdown.ToLF(current.Markdown.Text))}
 	for _, thread := range threads {
 		if thread.VersionID != 0 && thread.Path == file && (thread.Quote == "" || thread.FollowedTo == row.Revision) {
 			continue
@@ -95,7 +95,7 @@ type trail struct {
 func (t *trail) text(revision string) *markdown.Document {
 	if t.texts[revision] == nil {
 		text, _ := t.s.pastText(t.ctx, t.row, revision)
-		t.texts[revision] = markdown.Parse(withLF(textOrNothing(text)))
+		t.texts[revision] = markdown.Parse(markdown.ToLF(textOrNothing(text)))
 	}
 	return t.texts[revision]
 }

@@ -74,7 +74,7 @@ func (s *Service) reviewedText(r *review.Review, revision string, packed []byte)
 
 func (c *textChange) parts() []markdown.Part {
 	if c.split == nil {
-		return []markdown.Part{{Before: withLF(textOrNothing(c.before))}}
+		return []markdown.Part{{Before: markdown.ToLF(textOrNothing(c.before))}}
 	}
 	return c.split.Parts
 }
@@ -85,8 +85,6 @@ func (c *textChange) sections() (sections []string) {
 	}
 	return sections
 }
-
-func withLF(text string) string { return strings.ReplaceAll(text, "\r\n", "\n") }
 
 // made says of each part whether the document has had it.
 func (c *textChange) made() []bool {
@@ -159,10 +157,10 @@ func sameText(version *ledger.Text, text string) bool {
 }
 
 func (c *textChange) carryDeletion(current *ledger.Text, deletes bool, settled map[int]string) carried {
-	standing := markdown.Standing{Current: withLF(textOrNothing(current))}
+	standing := markdown.Standing{Current: markdown.ToLF(textOrNothing(current))}
 	if text, isSettled := settled[0]; isSettled {
 		if strings.Contains(textOrNothing(cmp.Or(current, c.before)), "\r\n") {
-			text = strings.ReplaceAll(withLF(text), "\n", "\r\n")
+			text = strings.ReplaceAll(markdown.ToLF(text), "\n", "\r\n")
 		}
 		return carried{text: text, gone: text == "", standings: []markdown.Standing{standing}}
 	}

@@ -94,8 +94,9 @@ func (e *exchange) imagesOnSite(ctx context.Context, slug string, document porta
 	} else if err := e.ties.LoadBase(ctx, &t.Tie); err != nil {
 		return nil, err
 	}
+	unfound := slices.Sorted(slices.Values(document.Unfound))
 	for _, link := range markdown.Parse(t.Base).VisibleLinks() {
-		if link.Embed && slices.Contains(document.Unfound, link.Target) {
+		if _, isUnfound := slices.BinarySearch(unfound, link.Target); link.Embed && isUnfound {
 			names = append(names, link.Target)
 		}
 	}

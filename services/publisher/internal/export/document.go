@@ -58,6 +58,9 @@ func File(ctx context.Context, d Document, format, converter string) (content []
 }
 
 func lacking(article render.Article) []string {
+	if article.IsPlain {
+		return []string{"The markup of a document is too intricate to render, so its page shows the source as it is."}
+	}
 	if lack := render.Incomplete(); lack != "" && (article.HasCode || article.HasMath || article.HasDiagram) {
 		return []string{lack}
 	}

@@ -3,21 +3,42 @@ package portable
 import (
 	"cmp"
 	"fmt"
+	"iter"
 	"path"
 	"regexp"
 	"slices"
 	"strings"
+	"sync"
 
 	"github.com/mdbot/mdbot/internal/fault"
 	"github.com/mdbot/mdbot/internal/markdown"
 	mdbotv1 "github.com/mdbot/mdbot/proto/mdbot/v1"
 )
 
+var (
+	publishKey     = sync.OnceValue(func() *regexp.Regexp { return regexp.MustCompile(`(?im)^publish\s*[:=]`) })
+	publishRefusal = sync.OnceValue(func() *regexp.Regexp { return regexp.MustCompile(`(?i)^publish *[:=] *["']?(false|no)["']?\s*$`) })
+	conflictMarker = sync.OnceValue(func() *regexp.Regexp { return regexp.MustCompile(`^(?:<{7}|>{7})(?: (.*?))?\r?$`) })
+)
+
+// linesStartingWith yields lines without their LF, each with its offset. It spares a pattern most of a long text.
+func linesStartingWith(text, firstBytes string) iter.Seq2[int, string] {
+	return func(yield func(int, string) bool) {
+		at := 0
+		for line := range strings.Lines(text) {
+			if strings.IndexByte(firstBytes, line[0]) >= 0 && !yield(at, strings.TrimSuffix(line, "\n")) {
+				return
+			}
+			at += len(line)
+		}
+	}
+}
+
 // Withheld says why a document must not be published, or returns nil. Front matter that cannot be read
 // might forbid it.
 func Withheld(slug string, text *markdown.Document) error {
 	front := text.FrontMatter()
-	if front.Err != nil && (front.Present || regexp.MustCompile(`(?im)^publish\s*[:=]`).MatchString(text.Text)) {
+	if front.Err != nil && (front.Present || publishKey().MatchString(text.Text)) {
 		return fault.New(fault.InvalidArgument, "The front matter of %s cannot be read, so it might forbid publishing. %s", slug, fault.From(front.Err).Cause).
 			Then("Mend it first")
 	}
@@ -28,8 +49,8 @@ func Withheld(slug string, text *markdown.Document) error {
 		}
 	}
 	// Misplaced front matter still says what its writer wants.
-	for _, at := range regexp.MustCompile(`(?im)^publish *[:=] *["']?(false|no)["']?\s*$`).FindAllStringIndex(text.Text, -1) {
-		if !markdown.Covers(text.Code(), at[0]) {
+	for at, line := range linesStartingWith(text.Text, "pP") {
+		if publishRefusal().MatchString(line) && !markdown.Covers(text.Code(), at) {
 			return forbidden
 		}
 	}
@@ -38,10 +59,10 @@ func Withheld(slug string, text *markdown.Document) error {
 
 // Unresolved finds a merge's markers. In code, only those that a pull writes count: others may be an example.
 func Unresolved(slug string, text *markdown.Document) error {
-	markers := regexp.MustCompile(`(?m)^(?:<{7}|>{7})(?: (.*?))?\r?$`).FindAllStringSubmatchIndex(text.Text, -1)
-	for _, at := range markers {
-		if label := text.Text[max(at[2], 0):max(at[3], 0)]; label == "ours" || label == "theirs" || text.Text[at[0]] == '<' && !markdown.Covers(text.Code(), at[0]) {
-			return fault.New(fault.Conflict, "%s has conflict markers on line %d", slug, text.LineAt(at[0])).
+	for at, line := range linesStartingWith(text.Text, "<>") {
+		found := conflictMarker().FindStringSubmatch(line)
+		if found != nil && (found[1] == "ours" || found[1] == "theirs" || line[0] == '<' && !markdown.Covers(text.Code(), at)) {
+			return fault.New(fault.Conflict, "%s has conflict markers on line %d", slug, text.LineAt(at)).
 				Then("Keep the right text between <<<<<<< and >>>>>>>, remove the markers, and publish again")
 		}
 	}
@@ -53,10 +74,10 @@ func Title(source *mdbotv1.GetSourceResponse) string {
 	title := source.GetDocument().GetTitle()
 	// A heading within a comment is the title as far as the library knows.
 	text := markdown.Parse(source.GetText())
-	for _, heading := range text.Headings() {
-		if heading.Title == title && markdown.Covers(text.Comments(), heading.Start) {
-			title = ""
-		}
+	if len(text.Comments()) > 0 && slices.ContainsFunc(text.Headings(), func(h markdown.Heading) bool {
+		return h.Title == title && markdown.Covers(text.Comments(), h.Start)
+	}) {
+		title = ""
 	}
 	return cmp.Or(markdown.WithoutComments(title), path.Base(source.GetDocument().GetSlug()))
 }

@@ -3,6 +3,7 @@ package portable
 import (
 	"regexp"
 	"strings"
+	"sync"
 
 	"github.com/mdbot/mdbot/internal/fault"
 	"github.com/mdbot/mdbot/internal/markdown"
@@ -29,6 +30,8 @@ func comments(text *markdown.Document) ([]markdown.Range, error) {
 	return all, nil
 }
 
+var markOrBreak = sync.OnceValue(func() *regexp.Regexp { return regexp.MustCompile(`%%|\n[ \t]*\n`) })
+
 // scrub removes the comments that are no syntax to the parser, as in HTML or in a link's text. It fails at a
 // mark that has no partner in its paragraph.
 func scrub(text string) (string, error) {
@@ -37,7 +40,7 @@ func scrub(text string) (string, error) {
 	}
 	code, open := markdown.Parse(text).Code(), -1
 	var hidden []markdown.Range
-	for _, at := range regexp.MustCompile(`%%|\n[ \t]*\n`).FindAllStringIndex(text, -1) {
+	for _, at := range markOrBreak().FindAllStringIndex(text, -1) {
 		switch isMark := text[at[0]] == '%'; {
 		case !isMark && open >= 0:
 			return "", unclear(text, open)

@@ -3,12 +3,18 @@ package portable
 import (
 	"cmp"
 	"net/url"
-	"regexp"
 	"slices"
 	"strings"
+	"sync"
 
 	"github.com/mdbot/mdbot/internal/markdown"
+	"github.com/mdbot/mdbot/internal/slug"
 	mdbotv1 "github.com/mdbot/mdbot/proto/mdbot/v1"
+)
+
+var (
+	addressEscapes = sync.OnceValue(func() *strings.Replacer { return strings.NewReplacer("(", "%28", ")", "%29", " ", "%20") })
+	markupEscapes  = sync.OnceValue(func() *strings.Replacer { return strings.NewReplacer("*", `\*`, "_", `\_`, "<", `\<`, "`", "\\`") })
 )
 
 func (c *converter) replace(start, end int, text string) {
@@ -35,7 +41,7 @@ func (c *converter) convert(link markdown.Link, to *mdbotv1.Destination) {
 	default:
 		c.replace(link.Range.Start, link.Range.End, "")
 		if link.Kind == markdown.DefinitionLink {
-			c.flattenReferences(link.Text)
+			c.undefined[labelKey(link.Text)] = true
 		}
 	}
 }
@@ -45,18 +51,19 @@ func (c *converter) addressOf(link markdown.Link, to *mdbotv1.Destination) strin
 	if to.GetAnchor() != "" {
 		anchor = "#" + url.PathEscape(to.GetAnchor())
 	}
+	_, isOnSite := slices.BinarySearch(c.onSite, link.Target)
 	switch {
 	case to.GetImage() != "":
 		return c.nameOf(to.GetImage())
 	case to.GetSlug() == c.source.GetDocument().GetSlug():
 		return anchor
-	case to.GetSlug() == "" && link.Embed && slices.Contains(c.onSite, link.Target):
+	case to.GetSlug() == "" && link.Embed && isOnSite:
 		return link.Target
 	case to.GetSlug() == "" && link.Embed:
 		c.Unfound = append(c.Unfound, link.Target)
 	case to.GetSlug() == "":
 	case c.addresses(to.GetSlug()) != "":
-		return strings.NewReplacer("(", "%28", ")", "%29", " ", "%20").Replace(c.addresses(to.GetSlug()) + anchor)
+		return addressEscapes().Replace(c.addresses(to.GetSlug()) + anchor)
 	default:
 		c.flattened = append(c.flattened, to.GetSlug())
 	}
@@ -79,27 +86,61 @@ func fromWikiLink(link markdown.Link, address string, isImage bool) string {
 	if name != "" && heading != "" {
 		name += " > "
 	}
-	if text = cmp.Or(text, strings.NewReplacer("*", `\*`, "_", `\_`, "<", `\<`, "`", "\\`").Replace(name+heading)); address == "" {
+	if text = cmp.Or(text, markupEscapes().Replace(name+heading)); address == "" {
 		return text
 	}
 	return "[" + text + "](" + address + ")"
 }
 
-// flattenReferences leaves the text of [text][label], [label][] and [label], whose definition is going.
-func (c *converter) flattenReferences(label string) {
-	name := strings.Join(strings.Fields(regexp.QuoteMeta(label)), `\s+`)
-	pattern, err := regexp.Compile(`(?i)(!?\[)(?:[^\[\]]*(\] ?\[` + name + `\])|` + name + `(\](?:\[\])?))`)
-	if err != nil {
-		return
-	}
-	if c.code == nil {
-		c.code = append(c.text.Code(), markdown.Range{Start: len(c.text.Text), End: len(c.text.Text)})
-	}
-	for _, at := range pattern.FindAllStringSubmatchIndex(c.text.Text, -1) {
-		isOtherLink := at[6] >= 0 && strings.ContainsAny(c.text.Text[at[1]:min(at[1]+1, len(c.text.Text))], "([:]")
-		if !isOtherLink && !markdown.Covers(c.code, at[0]) {
-			c.replace(at[2], at[3], "")
-			c.replace(max(at[4], at[6]), at[1], "")
+func labelKey(label string) string { return slug.Fold(strings.Join(strings.Fields(label), " ")) }
+
+// flattenReferences leaves the text of [text][label], [label][] and [label], where the definition is going.
+func (c *converter) flattenReferences() {
+	text := c.text.Text
+	for at := 0; len(c.undefined) > 0; {
+		n := strings.IndexByte(text[at:], '[')
+		if n < 0 {
+			return
 		}
+		open := at + n
+		at = open + 1
+		end, isReference := c.referenceAt(open)
+		if !isReference || markdown.Covers(c.text.Code(), open) {
+			continue
+		}
+		if open > 0 && text[open-1] == '!' {
+			open--
+		}
+		c.replace(open, at, "")
+		c.replace(at+strings.IndexByte(text[at:], ']'), end, "")
+		at = end
 	}
+}
+
+// referenceAt returns the end of a reference to an undefined label that starts with the bracket at open.
+func (c *converter) referenceAt(open int) (end int, ok bool) {
+	text := c.text.Text
+	first, rest, ok := bracketed(text[open:])
+	if !ok {
+		return 0, false
+	}
+	if label, after, ok := bracketed(strings.TrimPrefix(rest, " ")); ok && c.undefined[labelKey(label)] && !strings.HasPrefix(after, "(") {
+		return len(text) - len(after), true
+	}
+	rest = strings.TrimPrefix(rest, "[]")
+	isOtherLink := rest != "" && strings.IndexByte("([:]", rest[0]) >= 0
+	return len(text) - len(rest), !isOtherLink && c.undefined[labelKey(first)]
+}
+
+// bracketed reads the [words] that a text starts with, which hold no other bracket.
+func bracketed(text string) (inside, rest string, ok bool) {
+	text, ok = strings.CutPrefix(text, "[")
+	if !ok {
+		return "", "", false
+	}
+	end := strings.IndexAny(text, "[]")
+	if end < 0 || text[end] != ']' {
+		return "", "", false
+	}
+	return text[:end], text[end+1:], true
 }

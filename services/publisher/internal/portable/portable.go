@@ -46,7 +46,8 @@ type converter struct {
 	source    *mdbotv1.GetSourceResponse
 	addresses Addresses
 	splices   []markdown.Splice
-	code      []markdown.Range
+	// undefined has the labels whose definitions are going.
+	undefined map[string]bool
 	// names has each image's name, by its path.
 	names             map[string]string
 	taken             map[string]bool
@@ -54,7 +55,7 @@ type converter struct {
 }
 
 func newConverter(source *mdbotv1.GetSourceResponse, addresses Addresses) *converter {
-	return &converter{text: markdown.Parse(source.GetText()), source: source, addresses: addresses, names: map[string]string{}, taken: map[string]bool{}}
+	return &converter{text: markdown.Parse(source.GetText()), source: source, addresses: addresses, names: map[string]string{}, taken: map[string]bool{}, undefined: map[string]bool{}}
 }
 
 // links yields each that a reader would see, with where it leads.
@@ -70,12 +71,16 @@ func (c *converter) links(yield func(markdown.Link, *mdbotv1.Destination) bool) 
 	}
 }
 
+func (c *converter) withFrontMatter(hidden []markdown.Range) []markdown.Range {
+	return append(slices.Clip(hidden), markdown.Range{End: c.text.BodyStart()})
+}
+
 // Make fails if an image lies outside the library, or if private text might go along. Images that the
 // page has already, and the library has not, stay as they are written.
 func Make(source *mdbotv1.GetSourceResponse, addresses Addresses, onSite ...string) (Document, error) {
 	c := newConverter(source, addresses)
 	text := c.text
-	c.onSite = onSite
+	c.onSite = slices.Sorted(slices.Values(onSite))
 	for link, to := range c.links {
 		if isImage(link) && (to.GetOutside() || link.External && isOnThisMachine(link.Target)) {
 			return Document{}, fault.New(fault.Forbidden, "The image %.200q on line %d is not part of the library", link.Target, link.Line).
@@ -84,9 +89,10 @@ func Make(source *mdbotv1.GetSourceResponse, addresses Addresses, onSite ...stri
 			c.convert(link, to)
 		}
 	}
+	c.flattenReferences()
 	hidden, err := comments(text)
 	if err == nil {
-		c.Markdown, err = scrub(strings.ReplaceAll(rewrite(text.Text, c.splices, append(hidden, markdown.Range{End: text.BodyStart()})), "\r\n", "\n"))
+		c.Markdown, err = scrub(markdown.ToLF(rewrite(text.Text, c.splices, c.withFrontMatter(hidden))))
 	}
 	if err != nil {
 		return Document{}, err
@@ -127,8 +133,10 @@ func rewrite(text string, splices []markdown.Splice, hidden []markdown.Range) st
 // hidden wins over any splice. A comment that has its lines to itself takes them along.
 func eachPiece(text string, splices []markdown.Splice, hidden []markdown.Range, use func(offset int, piece string)) {
 	for _, r := range hidden {
-		if line, _, _ := strings.Cut(text[r.End:], "\n"); r.End > r.Start && text[r.End-1] != '\n' && strings.TrimSpace(line) == "" && (r.Start == 0 || text[r.Start-1] == '\n') {
-			r.End = min(len(text), r.End+len(line)+1)
+		if r.End > r.Start && text[r.End-1] != '\n' && (r.Start == 0 || text[r.Start-1] == '\n') {
+			if line, _, _ := strings.Cut(text[r.End:], "\n"); strings.TrimSpace(line) == "" {
+				r.End = min(len(text), r.End+len(line)+1)
+			}
 		}
 		splices = append(splices, markdown.Splice{Range: r})
 	}

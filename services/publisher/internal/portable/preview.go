@@ -3,7 +3,6 @@ package portable
 import (
 	"strings"
 
-	"github.com/mdbot/mdbot/internal/markdown"
 	mdbotv1 "github.com/mdbot/mdbot/proto/mdbot/v1"
 )
 
@@ -24,9 +23,10 @@ func MakePreview(source *mdbotv1.GetSourceResponse, addresses Addresses) Preview
 			c.convert(link, to)
 		}
 	}
+	c.flattenReferences()
 	preview, startsLine := Preview{Paths: map[string]string{}}, true
 	var out strings.Builder
-	eachPiece(c.text.Text, c.splices, append(c.text.Comments(), markdown.Range{End: c.text.BodyStart()}), func(offset int, piece string) {
+	eachPiece(c.text.Text, c.splices, c.withFrontMatter(c.text.Comments()), func(offset int, piece string) {
 		out.WriteString(piece)
 		number := c.text.LineAt(offset)
 		for line := range strings.Lines(piece) {

@@ -2,9 +2,8 @@
 package render
 
 import (
-	"bytes"
+	"bufio"
 	"html/template"
-	"io"
 	"net/url"
 	"regexp"
 	"strings"
@@ -17,10 +16,8 @@ import (
 	"github.com/yuin/goldmark/parser"
 	"github.com/yuin/goldmark/renderer"
 	goldmarkhtml "github.com/yuin/goldmark/renderer/html"
-	"github.com/yuin/goldmark/text"
 	"github.com/yuin/goldmark/util"
 	"golang.org/x/net/html"
-	"golang.org/x/net/html/atom"
 
 	"github.com/mdbot/mdbot/internal/markdown"
 )
@@ -35,6 +32,8 @@ type Article struct {
 	// HasTitle is set if it starts with a heading of the first level.
 	HasTitle                     bool
 	HasCode, HasMath, HasDiagram bool
+	// IsPlain is set if the markup was too intricate to render, so that the source is shown as it is.
+	IsPlain bool
 }
 
 // Entry is a heading in the table of contents.
@@ -57,6 +56,7 @@ var converter = sync.OnceValue(func() goldmark.Markdown {
 			extension.Linkify, extension.Strikethrough, extension.TaskList, extension.Footnote,
 			extension.NewTable(extension.WithTableCellAlignMethod(extension.TableCellAlignAttribute))),
 		goldmark.WithParserOptions(parser.WithInlineParsers(util.Prioritized(inlineMath{}, 150)), parser.WithBlockParsers(util.Prioritized(blockMath{}, 750))),
+		goldmark.WithParserOptions(markdown.Metered()...),
 		goldmark.WithRendererOptions(goldmarkhtml.WithUnsafe(), renderer.WithNodeRenderers(util.Prioritized(mathRenderer{}, 500))))
 })
 
@@ -81,11 +81,13 @@ var policy = sync.OnceValue(func() *bluemonday.Policy {
 func NewArticle(source string, places Places) Article {
 	source = source[markdown.Parse(source).BodyStart():]
 	document := markdown.Parse(source)
-	tree := parse(document)
-	var raw bytes.Buffer
-	_ = converter().Renderer().Render(&raw, []byte(source), tree) // a buffer takes everything
-
-	d, root := dresser{places: places}, fragment(&raw, source)
+	var d dresser
+	root, isPlain := asElements(document, func(out *bufio.Writer, content []byte, tree ast.Node) {
+		first, _ := tree.FirstChild().(*ast.Heading)
+		d.HasTitle = first != nil && first.Level == 1
+		_ = converter().Renderer().Render(out, content, tree) // a buffer takes everything
+	})
+	d.places, d.IsPlain, d.HasTitle = places, isPlain, d.HasTitle && !isPlain
 	d.dress(root)
 	d.outline(root)
 	var dressed strings.Builder
@@ -93,26 +95,15 @@ func NewArticle(source string, places Places) Article {
 		_ = html.Render(&dressed, node) // what cannot be written is left out
 	}
 	d.HTML, d.Words = template.HTML(policy().Sanitize(dressed.String())), document.Metadata().WordCount
-	first, _ := tree.FirstChild().(*ast.Heading)
-	d.HasTitle = first != nil && first.Level == 1
 	return d.Article
 }
 
-func fragment(raw io.Reader, source string) *html.Node {
-	root := element(atom.Div, "")
-	nodes, err := html.ParseFragment(raw, root)
-	if err != nil { // it is nested too deeply
-		nodes = []*html.Node{element(atom.Pre, "", textNode(source))}
-	}
-	for _, node := range nodes {
-		root.AppendChild(node)
-	}
-	return root
-}
-
 // parse gives each heading the anchor by which the library knows it.
-func parse(document *markdown.Document) ast.Node {
-	tree := converter().Parser().Parse(text.NewReader([]byte(document.Text)))
+func parse(document *markdown.Document, content []byte) (ast.Node, bool) {
+	tree, ok := markdown.ParseMetered(converter().Parser(), content)
+	if !ok {
+		return nil, false
+	}
 	anchors := map[int]string{}
 	for _, heading := range document.Headings() {
 		anchors[heading.Line] = heading.Anchor
@@ -123,5 +114,5 @@ func parse(document *markdown.Document) ast.Node {
 		}
 		return ast.WalkContinue, nil
 	})
-	return tree
+	return tree, true
 }

@@ -113,6 +113,9 @@ var obsidianMarks = sync.OnceValue(func() *regexp.Regexp { return regexp.MustCom
 // dressText sets ==highlights==, and hides the ^ids of blocks.
 func dressText(node *html.Node) {
 	text, done := node.Data, 0
+	if !strings.Contains(text, "==") && !strings.Contains(text, " ^") { // far quicker than the pattern
+		return
+	}
 	for _, at := range obsidianMarks().FindAllStringSubmatchIndex(text, -1) {
 		if at[2] >= 0 || node.NextSibling == nil {
 			node.Parent.InsertBefore(textNode(text[done:at[0]]), node)

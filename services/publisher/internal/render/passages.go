@@ -2,13 +2,14 @@ package render
 
 import (
 	"bufio"
-	"bytes"
 	"fmt"
 	"hash/crc32"
 	"strconv"
 	"strings"
 
 	"golang.org/x/net/html"
+
+	"github.com/yuin/goldmark/ast"
 
 	"github.com/mdbot/mdbot/internal/markdown"
 )
@@ -29,14 +30,13 @@ type Passage struct {
 
 // NewPassages is the HTML of NewArticle, in parts that an editor can show and replace one by one.
 func NewPassages(source string, places Places) (passages []Passage) {
-	document, content := markdown.Parse(source), []byte(source)
-	var raw bytes.Buffer
-	out := bufio.NewWriter(&raw)
-	for block := parse(document).FirstChild(); block != nil; block = block.NextSibling() {
-		fmt.Fprintf(out, "<!--%s%d-->", lineMark, document.LineAt(max(block.Pos(), 0)))
-		_ = converter().Renderer().Render(out, content, block) // a buffer takes everything
-	}
-	root := fragment(&raw, source)
+	document := markdown.Parse(source)
+	root, _ := asElements(document, func(out *bufio.Writer, content []byte, tree ast.Node) {
+		for block := tree.FirstChild(); block != nil; block = block.NextSibling() {
+			fmt.Fprintf(out, "<!--%s%d-->", lineMark, document.LineAt(max(block.Pos(), 0)))
+			_ = converter().Renderer().Render(out, content, block) // a buffer takes everything
+		}
+	})
 	(&dresser{places: places}).dress(root)
 
 	var passage Passage

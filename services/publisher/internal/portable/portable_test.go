@@ -1,0 +1,44 @@
+package portable
+
+import (
+	"strings"
+	"testing"
+
+	"github.com/mdbot/mdbot/internal/markdown"
+	"github.com/mdbot/mdbot/internal/strain"
+	mdbotv1 "github.com/mdbot/mdbot/proto/mdbot/v1"
+)
+
+func sourceOf(text string) *mdbotv1.GetSourceResponse {
+	return &mdbotv1.GetSourceResponse{Text: text, Document: &mdbotv1.DocumentInfo{Slug: "own", Title: "Start"}}
+}
+
+func nowhere(string) string { return "" }
+
+func TestHostileTextsAreMadePortable(t *testing.T) {
+	strain.Each(t, 1000, func(t *testing.T, text string) {
+		parsed := markdown.Parse(text)
+		if err := Unresolved("own", parsed); err != nil || (Withheld("own", parsed) == nil) != (parsed.FrontMatter().Err == nil) {
+			t.Errorf("it is held back: %v", err)
+		}
+		document, err := Make(sourceOf(text), nowhere)
+		if err != nil || !strings.HasSuffix(document.Markdown, "The omega line links to it.\n") || Title(sourceOf(text)) != "Start" {
+			t.Errorf("got %.200q, %v", document.Markdown, err)
+		}
+	})
+}
+
+func TestReferencesOutliveTheirDefinitionsAsText(t *testing.T) {
+	const definitions = "\n\n[my  plan]: private.md\n[b]: other.md\n[kept]: https://example.com\n"
+	for text, want := range map[string]string{
+		"[see][My Plan], [my plan][] and ![b]": "see, my plan and b",
+		"[b] [kept] and [x][kept]":             "b [kept] and [x][kept]",
+		"[b][kept] `[b]` [c] [b](//h)":         "[b][kept] `[b]` [c] [b](//h)",
+		"[[x] [b]":                             "[x",
+	} {
+		document, err := Make(sourceOf(text+definitions), nowhere)
+		if got, _, _ := strings.Cut(document.Markdown, "\n"); got != want || err != nil {
+			t.Errorf("%q became %q, not %q: %v", text, got, want, err)
+		}
+	}
+}
