@@ -28,27 +28,40 @@ func (s *Service) newBrokenLinks(ctx context.Context, path string, before *ledge
 		return nil
 	}
 	seen := map[links.Ref]bool{}
+	marks := sync.OnceValue(func() *markdown.Landmarks { return before.Markdown.Landmarks() })
 	if before != nil {
-		marks := sync.OnceValue(before.Markdown.Landmarks)
 		for _, link := range before.Markdown.Links() {
-			ref, _ := links.RefOf(link)
-			if seen[ref] = true; ref.Target == "" {
-				_, worked := marks().Find(ref.Fragment)
-				seen[ref] = !worked
+			if ref, isLocal := links.RefOf(link); isLocal {
+				seen[ref] = true
 			}
 		}
 	}
+	ownMarks := sync.OnceValue(after.Landmarks)
+	isNew := func(ref links.Ref) bool {
+		if !seen[ref] || ref.Target != "" {
+			return !seen[ref]
+		}
+		_, works := ownMarks().Find(ref.Fragment)
+		if !works {
+			_, worked := marks().Find(ref.Fragment)
+			return worked
+		}
+		return false
+	}
 	var added []markdown.Link
+	asked := map[links.Ref]bool{}
 	for _, link := range after.Links() {
-		if ref, isLocal := links.RefOf(link); isLocal && !seen[ref] && len(added) < maxLinksChecked {
-			seen[ref], added = true, append(added, link)
+		if ref, isLocal := links.RefOf(link); isLocal && !asked[ref] && len(added) < maxLinksChecked {
+			if asked[ref] = true; isNew(ref) {
+				added = append(added, link)
+			}
 		}
 	}
 	if len(added) == 0 {
 		return nil
 	}
 	// Most links lead to a document that is known, which takes no look at the attachments.
-	view := &catalogView{ctx: ctx, s: s, marks: map[string]*markdown.Landmarks{path: after.Landmarks()}}
+	view := &catalogView{ctx: ctx, s: s, marks: map[string]*markdown.Landmarks{path: ownMarks()}}
 	resolver := links.Resolver{Library: view, Site: s.site()}
 	if added = broken(resolver, path, added); len(added) == 0 {
 		return nil
@@ -84,7 +97,9 @@ type catalogView struct {
 	s      *Service
 	others map[string][]links.File
 	marks  map[string]*markdown.Landmarks
-	err    error
+	// documents has the catalogue's answers so far.
+	documents map[string][]links.File
+	err       error
 }
 
 // takeInFolder adds the attachments, and the documents that no scan has come to. It reports whether that is all.
@@ -119,18 +134,25 @@ func (v *catalogView) takeInFolder() bool {
 	return true
 }
 
-func (v *catalogView) Named(key string) (files []links.File) {
+func (v *catalogView) Named(key string) []links.File {
 	if v.err != nil {
 		return nil
 	}
-	documents, err := v.s.catalog.Answering(v.ctx, key)
-	for _, d := range documents {
-		if via, ok := links.Names(d.Path, d.Title, d.Aliases)[key]; ok {
-			files = append(files, links.File{Path: d.Path, Via: via})
+	files, known := v.documents[key]
+	if !known {
+		var documents []catalog.Document
+		documents, v.err = v.s.catalog.Answering(v.ctx, key)
+		for _, d := range documents {
+			if via, ok := links.Names(d.Path, d.Title, d.Aliases)[key]; ok {
+				files = append(files, links.File{Path: d.Path, Via: via})
+			}
 		}
+		if v.documents == nil {
+			v.documents = map[string][]links.File{}
+		}
+		v.documents[key] = files
 	}
-	v.err = err
-	return append(files, v.others[key]...)
+	return slices.Concat(files, v.others[key])
 }
 
 func (v *catalogView) Landmarks(document string) *markdown.Landmarks {

@@ -32,6 +32,9 @@ func (s *Service) GetLinks(ctx context.Context, req *mdbotv1.GetLinksRequest) (_
 	if reply.Partial, err = s.currentFacts(ctx); err != nil {
 		return nil, err
 	}
+	if reply.Warnings, err = s.facts.Warnings(ctx); err != nil {
+		return nil, err
+	}
 	var report facts.Report
 	if reply.GetSlug() == "" {
 		report, err = s.facts.Faults(ctx, pageOf(req.GetPage()))

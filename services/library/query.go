@@ -21,10 +21,14 @@ func (s *Service) Query(ctx context.Context, req *mdbotv1.QueryRequest) (*mdbotv
 	if err != nil {
 		return nil, err
 	}
+	warnings, err := s.facts.Warnings(ctx)
+	if err != nil {
+		return nil, err
+	}
 	ctx, end := telemetry.Store(ctx, "sqlite", "query")
 	result, err := sqlquery.Run(ctx, s.facts.Path(), req.GetSql())
 	end(err)
-	return &mdbotv1.QueryResponse{Columns: result.Columns, RowsJson: result.Rows, Truncated: result.Truncated, Partial: partial}, err
+	return &mdbotv1.QueryResponse{Columns: result.Columns, RowsJson: result.Rows, Truncated: result.Truncated, Partial: partial, Warnings: warnings}, err
 }
 
 func queryAcross(ctx context.Context, req *mdbotv1.QueryRequest) (*mdbotv1.QueryResponse, error) {

@@ -21,9 +21,10 @@ import (
 )
 
 const (
-	maxTaskBytes  = 500
-	maxTasksNamed = 8
-	clipMark      = "…"
+	maxTaskBytes     = 500
+	maxTasksNamed    = 8
+	maxTasksCompared = 5000
+	clipMark         = "…"
 )
 
 // ListTasks implements mdbotv1.FactsServiceServer.
@@ -34,6 +35,9 @@ func (s *Service) ListTasks(ctx context.Context, req *mdbotv1.ListTasksRequest) 
 	}
 	reply := &mdbotv1.ListTasksResponse{}
 	if reply.Partial, err = s.currentFacts(ctx); err != nil {
+		return nil, err
+	}
+	if reply.Warnings, err = s.facts.Warnings(ctx); err != nil {
 		return nil, err
 	}
 	if req.GetProject() != "" || len(req.GetTags()) > 0 {
@@ -148,6 +152,7 @@ func findTask(tasks []markdown.Task, req *mdbotv1.UpdateTaskRequest) (markdown.T
 		return markdown.Task{}, fault.New(fault.NotFound, "%s has no tasks", req.GetSlug()).
 			Then(`mdbot_list_tasks finds them; to add one, append "- [ ] text" with mdbot_update_document`)
 	}
+	tasks = tasks[:min(len(tasks), maxTasksCompared)]
 	distances := make(map[int]int, len(tasks))
 	for _, task := range tasks {
 		distances[task.Line] = levenshtein.ComputeDistance(clip.To(wanted, 100), taskKey(clip.To(task.Text, 100)))

@@ -2354,6 +2354,7 @@ type GetLinksResponse struct {
 	// Documents to which no other links. Their entries have only a slug.
 	Orphans       *LinkList `protobuf:"bytes,7,opt,name=orphans,proto3" json:"orphans,omitempty"`
 	Partial       bool      `protobuf:"varint,8,opt,name=partial,proto3" json:"partial,omitempty"`
+	Warnings      []string  `protobuf:"bytes,9,rep,name=warnings,proto3" json:"warnings,omitempty"`
 	unknownFields protoimpl.UnknownFields
 	sizeCache     protoimpl.SizeCache
 }
@@ -2442,6 +2443,13 @@ func (x *GetLinksResponse) GetPartial() bool {
 		return x.Partial
 	}
 	return false
+}
+
+func (x *GetLinksResponse) GetWarnings() []string {
+	if x != nil {
+		return x.Warnings
+	}
+	return nil
 }
 
 type LinkList struct {
@@ -4282,7 +4290,7 @@ const file_mdbot_v1_library_proto_rawDesc = "" +
 	"\x0fGetLinksRequest\x12\x12\n" +
 	"\x04slug\x18\x01 \x01(\tR\x04slug\x12\x14\n" +
 	"\x05depth\x18\x02 \x01(\x05R\x05depth\x12\"\n" +
-	"\x04page\x18\x03 \x01(\v2\x0e.mdbot.v1.PageR\x04page\"\xe0\x02\n" +
+	"\x04page\x18\x03 \x01(\v2\x0e.mdbot.v1.PageR\x04page\"\xfc\x02\n" +
 	"\x10GetLinksResponse\x12\x12\n" +
 	"\x04slug\x18\x01 \x01(\tR\x04slug\x12.\n" +
 	"\boutgoing\x18\x02 \x01(\v2\x12.mdbot.v1.LinkListR\boutgoing\x120\n" +
@@ -4291,7 +4299,8 @@ const file_mdbot_v1_library_proto_rawDesc = "" +
 	"\x06broken\x18\x05 \x01(\v2\x12.mdbot.v1.LinkListR\x06broken\x12,\n" +
 	"\afragile\x18\x06 \x01(\v2\x12.mdbot.v1.LinkListR\afragile\x12,\n" +
 	"\aorphans\x18\a \x01(\v2\x12.mdbot.v1.LinkListR\aorphans\x12\x18\n" +
-	"\apartial\x18\b \x01(\bR\apartial\"X\n" +
+	"\apartial\x18\b \x01(\bR\apartial\x12\x1a\n" +
+	"\bwarnings\x18\t \x03(\tR\bwarnings\"X\n" +
 	"\bLinkList\x12$\n" +
 	"\x05links\x18\x01 \x03(\v2\x0e.mdbot.v1.LinkR\x05links\x12\x14\n" +
 	"\x05total\x18\x02 \x01(\x05R\x05total\x12\x10\n" +

@@ -21,15 +21,19 @@ const (
 	contextBytes = 80
 	// A longer target, such as a data: URL, is cut.
 	maxTargetBytes = 2048
+	// A document has at most this many rows in a table, since all the others wait while they are written.
+	maxRows = 100_000
+	// A heading is repeated for each task below it, and a key for each item of its list, up to this length.
+	maxRepeatedBytes = 300
 )
 
 // document is a change as rows, each without its first column.
 type document struct {
-	id         int64
-	slug, path string
-	present    bool
-	names      map[string]links.Via
-	landmarks  string
+	id           int64
+	slug, path   string
+	present, cut bool
+	names        map[string]links.Via
+	landmarks    string
 
 	row                                      []any
 	tags, properties, sections, tasks, links [][]any
@@ -41,7 +45,11 @@ func (f *Facts) derive(change catalog.Change) document {
 		return d
 	}
 	text := markdown.Parse(f.source.Text(change))
-	d.names, d.landmarks = links.Names(d.path, change.Title, change.Aliases), asJSON(text.Landmarks())
+	var marks *markdown.Landmarks // some of them would make sound links look broken
+	if len(text.Headings()) <= maxRows {
+		marks = text.Landmarks()
+	}
+	d.names, d.landmarks = links.Names(d.path, change.Title, change.Aliases), asJSON(marks)
 	dir, _ := path.Split(d.path)
 	d.row = []any{
 		change.Title, orNull(change.Project), strings.TrimSuffix(dir, "/"), change.WordCount, change.SizeBytes,
@@ -53,21 +61,27 @@ func (f *Facts) derive(change catalog.Change) document {
 	for _, key := range slices.Sorted(maps.Keys(text.FrontMatter().Properties)) {
 		d.addProperty(key, text.FrontMatter().Properties[key])
 	}
+	d.properties = fitting(&d, d.properties)
 	headings := text.Headings()
-	for _, h := range headings {
+	for _, h := range fitting(&d, headings) {
 		d.sections = append(d.sections, []any{h.Level, h.Title, h.Anchor, h.Line})
 	}
-	for _, task := range text.Tasks() {
+	for _, task := range fitting(&d, text.Tasks()) {
 		var section any
 		if above := sort.Search(len(headings), func(i int) bool { return headings[i].Line > task.Line }); above > 0 {
-			section = headings[above-1].Title
+			section = clip.To(headings[above-1].Title, maxRepeatedBytes)
 		}
 		d.tasks = append(d.tasks, []any{task.Line, task.Text, task.Done, orNull(task.Due), section})
 	}
-	for _, link := range text.Links() {
+	for _, link := range fitting(&d, text.Links()) {
 		d.addLink(text, link)
 	}
 	return d
+}
+
+func fitting[T any](d *document, all []T) []T {
+	d.cut = d.cut || len(all) > maxRows
+	return all[:min(len(all), maxRows)]
 }
 
 // addProperty spells a nested key outer.inner, and gives each item of a list a row.
@@ -82,6 +96,7 @@ func (d *document) addProperty(key string, value any) {
 		}
 		value = nil
 	case []any:
+		key = clip.To(key, maxRepeatedBytes)
 		for _, item := range v {
 			d.addProperty(key, item)
 		}

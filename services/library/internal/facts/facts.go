@@ -5,6 +5,7 @@ package facts
 import (
 	"context"
 	"database/sql"
+	"fmt"
 	"os"
 	"path/filepath"
 	"sync"
@@ -79,6 +80,17 @@ func (f *Facts) IsAt(ctx context.Context, goal Goal) (bool, error) {
 	var now state
 	err := f.db.Lookup(ctx, stateQuery, nil, func(rows *sql.Rows) error { return rows.Scan(now.fields()...) })
 	return now.covers(goal), err
+}
+
+// Warnings says which documents have more to them than their rows.
+func (f *Facts) Warnings(ctx context.Context) (warnings []string, err error) {
+	err = f.db.Lookup(ctx, "SELECT slug FROM _documents WHERE cut ORDER BY slug LIMIT 3", nil, func(rows *sql.Rows) error {
+		var slug string
+		err := rows.Scan(&slug)
+		warnings = append(warnings, fmt.Sprintf("Only the first %d links, tasks, headings and properties of %s are indexed.", maxRows, slug))
+		return err
+	})
+	return warnings, err
 }
 
 // Reach reports whether the file got to the goal before the deadline. If not, the work goes on.

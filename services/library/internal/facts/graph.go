@@ -129,7 +129,7 @@ func (v *view) walk(start string, depth int, page catalog.Page, near, far, direc
 // Lookup is the library as a move finds it.
 type Lookup interface {
 	links.Library
-	// Linking returns the paths of the documents with a link that depends on any of the names.
+	// Linking returns the paths of the documents with a link that may depend on any of the names.
 	Linking(keys []string) []string
 }
 
@@ -151,7 +151,8 @@ func (v *view) Linking(keys []string) (paths []string) {
 	var path string
 	v.each(`SELECT path FROM _documents WHERE id IN (
 			SELECT document_id FROM json_each(?1) AS n CROSS JOIN _links l ON l.key = n.value
-			UNION SELECT document_id FROM json_each(?1) AS n CROSS JOIN _links l ON l.other_key = n.value)`,
+			UNION SELECT document_id FROM json_each(?1) AS n CROSS JOIN _links l ON l.other_key = n.value
+			UNION SELECT id FROM _documents WHERE cut)`,
 		[]any{asJSON(keys)}, func() { paths = append(paths, path) }, &path)
 	return paths
 }

@@ -1,7 +1,7 @@
 package facts
 
 // Raise schemaVersion with any change of the schema or of how its rows are derived.
-const schemaVersion = 2
+const schemaVersion = 3
 
 // Agents write SQL against the tables without an underscore, so those hold nothing but their plain columns.
 const schema = `
@@ -69,12 +69,14 @@ CREATE TABLE _state (
 );
 INSERT INTO _state VALUES ('', 0, 0, 0, 0, '', 0, '');
 
--- The id is the catalogue's. The document's links have the ids first_link to last_link.
+-- The id is the catalogue's. The document's links have the ids first_link to last_link. One that is cut has more
+-- links, tasks, sections or properties than its rows.
 CREATE TABLE _documents (
   id INTEGER PRIMARY KEY, slug TEXT NOT NULL UNIQUE, path TEXT NOT NULL, first_link INTEGER NOT NULL, last_link INTEGER NOT NULL,
-  orphan INTEGER NOT NULL, names TEXT NOT NULL, landmarks TEXT NOT NULL
+  orphan INTEGER NOT NULL, cut INTEGER NOT NULL, names TEXT NOT NULL, landmarks TEXT NOT NULL
 );
 CREATE INDEX _orphans ON _documents (slug) WHERE orphan;
+CREATE INDEX _cut_documents ON _documents (slug) WHERE cut;
 
 -- What documents, attachments and folders answer to. The numbers are those of package links.
 CREATE TABLE _names (key TEXT NOT NULL, path TEXT NOT NULL, kind INTEGER NOT NULL, via INTEGER NOT NULL, PRIMARY KEY (key, path, kind)) WITHOUT ROWID;

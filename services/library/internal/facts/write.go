@@ -29,7 +29,7 @@ func (w *writer) replace(d document) {
 	if !d.present {
 		return
 	}
-	w.exec("INSERT INTO _documents VALUES (?, ?, ?, ?, ?, 0, ?, ?)", d.id, d.slug, d.path, w.lastID+1, w.lastID+int64(len(d.links)), names, d.landmarks)
+	w.exec("INSERT INTO _documents VALUES (?, ?, ?, ?, ?, 0, ?, ?, ?)", d.id, d.slug, d.path, w.lastID+1, w.lastID+int64(len(d.links)), d.cut, names, d.landmarks)
 	w.exec("INSERT OR IGNORE INTO _stale_slugs VALUES (?)", d.slug)
 	w.insert("INSERT INTO documents VALUES (?, ?, ?, ?, ?, ?, ?, ?)", d.slug, d.row)
 	w.insert("INSERT OR IGNORE INTO tags VALUES (?, ?)", d.slug, d.tags...)

@@ -22,6 +22,9 @@ const pathShare = 4
 // A heading is repeated in the path of each section below it, up to this length.
 const maxRepeatedBytes = 300
 
+// A document gets at most this many chunks, which is about what 16 MiB of prose has. The rest is found by its words.
+const maxChunks = 50_000
+
 // Chunk is one text to embed, and where it comes from.
 type Chunk struct {
 	index.Chunk
@@ -63,6 +66,9 @@ func Split(source Source, maxTokens int, tokenize Tokenizer) ([]Chunk, error) {
 	var chunks []Chunk
 	for i, p := range parts {
 		chunks = p.appendChunks(chunks, tokens[2*i], tokens[2*i+1], maxTokens)
+		if len(chunks) >= maxChunks {
+			return chunks[:maxChunks], nil
+		}
 	}
 	return chunks, nil
 }
@@ -82,6 +88,9 @@ func partsOf(source Source) []part {
 		parts = append(parts, part{path: source.Title, body: plain(body), span: opening})
 	}
 	for i, heading := range headings {
+		if len(parts) == maxChunks {
+			break
+		}
 		end := max(ownEnd(i+1), heading.BodyStart)
 		body := source.Text[heading.BodyStart:end]
 		// A heading with nothing but subsections is in their paths.

@@ -1,0 +1,87 @@
+package tests
+
+import (
+	"fmt"
+	"os"
+	"slices"
+	"strings"
+	"testing"
+
+	"github.com/mdbot/mdbot/internal/strain"
+)
+
+// The packages' own tests take every shape. Those here burden the indexes most, and a soak takes them at full size.
+var burdensome = []string{"one line", "deep lists", "distinct tags", "same headings", "distinct links", "alias bomb"}
+
+func TestEveryToolTakesAHostileFileAndTheOthersAreServed(t *testing.T) {
+	t.Parallel()
+	size, shapes := 32<<10, burdensome[3:]
+	if strain.Soaking() {
+		size, shapes = strain.Largest, burdensome
+	}
+	for _, shape := range strain.Hostile() {
+		if !slices.Contains(shapes, shape.Name) {
+			continue
+		}
+		t.Run(shape.Name, func(t *testing.T) {
+			text, content := shape.Text(size), files(strain.Neighbours())
+			content[strain.Slug+".md"], content["garden.md"] = text, garden
+			l, s := serve(t, content)
+			s.update("garden", args{"append": "Quinces."})
+			wantSlugs(t, s.found("quinces"), "garden")
+			calls := strain.Calls(text, s.get(strain.Slug).str("revision"), s.versions(strain.Slug).str("versions.0.version_id"))
+			for i, call := range calls {
+				if call.Arguments["custom_slug"] != nil { // the site is shared
+					delete(call.Arguments, "custom_slug")
+				} else if call.Arguments["mdlib_slug"] != nil {
+					call.Arguments["mdlib_slug"] = s.call("get_publish_status", args{"slug": strain.Slug}).get("mdlib_slug")
+				}
+				r := s.try(call.Tool, call.Arguments)
+				isBroken := shape.Name == "alias bomb" && r.get("error.code") != "internal"
+				if r.failed && !isBroken && (call.Limit == 0 || size < call.Limit) {
+					t.Errorf("%s: %.500s", call.Name(), r.text)
+				}
+				if call.Writes {
+					s.update("garden", args{"append": fmt.Sprint("Round", i)})
+				}
+			}
+			contains(t, l.read("garden.md"), fmt.Sprint("Round", len(calls)-1))
+			wantSlugs(t, s.found(fmt.Sprint("Round", len(calls)-1)), "garden")
+			wantPeakBelow(t, s, 4<<30)
+		})
+	}
+}
+
+// wantPeakBelow checks where the system tells a process's peak of memory.
+func wantPeakBelow(t *testing.T, s *server, limit int64) {
+	if s.process == nil {
+		return
+	}
+	status, _ := os.ReadFile(fmt.Sprintf("/proc/%d/status", s.process.Pid))
+	_, rest, _ := strings.Cut(string(status), "VmHWM:")
+	var kibibytes int64
+	if _, err := fmt.Sscan(rest, &kibibytes); err == nil && kibibytes<<10 > limit {
+		t.Errorf("the server took %d MiB", kibibytes>>10)
+	}
+	t.Logf("the server's peak was %d MiB", kibibytes>>10)
+}
+
+func TestEveryToolHasACallOnALargeDocument(t *testing.T) {
+	t.Parallel()
+	for _, p := range promises {
+		if !slices.ContainsFunc(strain.Calls("", "", ""), func(c strain.Call) bool { return c.Tool == p.tool }) {
+			t.Errorf("strain.Calls has no call of %s", p.tool)
+		}
+	}
+}
+
+func TestALinkPastTheIndexedOnesIsStillMended(t *testing.T) {
+	t.Parallel()
+	// A template's variable counts as a link and takes no row, which keeps this quick.
+	bulk := strings.Repeat("[[{{a}}]]\n", 100_000)
+	l, s := serve(t, files{"many.md": bulk + "[[garden]]\n", "garden.md": garden})
+	s.call("list_tasks", nil).wantWarning("first 100000 links", "many")
+	s.call("query", args{"sql": "SELECT 1"}).wantWarning("many")
+	s.call("move_document", args{"slug": "garden", "new_slug": "yard"})
+	equal(t, "the last link", l.read("many.md")[len(bulk):], "[[yard]]\n")
+}
