@@ -8,7 +8,7 @@ import (
 )
 
 func FuzzSlugs(f *testing.F) {
-	for _, seed := range []string{"guides/Set up.md", "mdbot://documents/a%20b", `..\x`, "CON.md", "On/Off #4 [draft]", "./a//b/", "é.markdown"} {
+	for _, seed := range []string{"guides/Set up.md", "mdbot://documents/a%20b", `..\x`, "CON.md", "On/Off #4 [draft]", "./a//b/", `./\x`, "./C:/x", "é.markdown"} {
 		f.Add(seed)
 	}
 	f.Fuzz(func(t *testing.T, given string) {

@@ -45,7 +45,7 @@ func Parse(given string) (Slug, error) {
 	case !utf8.ValidString(name) || strings.ContainsRune(name, 0):
 		return "", fault.New(fault.InvalidArgument, "%q holds bytes that no slug can", name).
 			Then("Pass a slug as mdbot_list_documents shows it")
-	case leavesRoot(name):
+	case leavesRoot(name), leavesRoot(path.Clean(name)): // "./C:/x" has a drive only once it is clean
 		return "", fault.New(fault.Forbidden, "%q leads outside the library", name).
 			Then("Give the path from the library's root, with no \"..\" in it and no leading slash")
 	}
