@@ -54,7 +54,12 @@ type headingSource struct {
 type structure struct {
 	blocks   []block
 	headings []headingSource
+	// cut says that there are more than maxHeadings.
+	cut bool
 }
+
+// maxHeadings bounds the outline, of which indexes, reviews and edits each keep some hundred bytes a heading.
+const maxHeadings = 200_000
 
 func (d *Document) structure() *structure {
 	return d.cache.structure.get(func() *structure { return parseStructure(d.Text, d.BodyStart()) })
@@ -238,6 +243,7 @@ type recorder struct {
 	source         string
 	found          *structure
 	paragraphLines []int // where the lines of the latest paragraph start, after their container markers
+	lowestLate     int   // the lowest level among the headings past maxHeadings
 }
 
 func recorderOf(pc parser.Context) *recorder {
@@ -311,5 +317,12 @@ func (r *recorder) underline(level int, line text.Segment) bool {
 }
 
 func (r *recorder) addHeading(level int, content Range, written string) {
+	if len(r.found.headings) >= maxHeadings {
+		// The few that end a section of the outline are kept, so that its ranges are right.
+		if r.found.cut = true; r.last().within != topLevel || r.lowestLate > 0 && level >= r.lowestLate {
+			return
+		}
+		r.lowestLate = level
+	}
 	r.found.headings = append(r.found.headings, headingSource{len(r.found.blocks) - 1, level, content, written})
 }

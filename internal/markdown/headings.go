@@ -4,6 +4,8 @@ import (
 	"strconv"
 	"strings"
 	"unicode"
+
+	"github.com/mdbot/mdbot/internal/fault"
 )
 
 // Heading is a heading and the section that it starts. The offsets are at line starts.
@@ -17,6 +19,15 @@ type Heading struct {
 	End       int  // after its subsections
 	Parent    int  // index of the heading whose section holds it, or -1
 	Nested    bool // it is inside a block quote or list item
+}
+
+// OutlineErr says that a document has too many headings for Headings to hold them all, or is nil.
+func (d *Document) OutlineErr() error {
+	if !d.structure().cut {
+		return nil
+	}
+	return fault.New(fault.TooLarge, "This document has more than %d headings, so its outline is cut and its sections cannot be named", maxHeadings).
+		Then("Read it by lines and change it with find, or split it")
 }
 
 // Headings returns the document's headings in order.

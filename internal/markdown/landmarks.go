@@ -13,6 +13,8 @@ type Landmarks struct {
 	Headings []Landmark `json:"h,omitempty"`
 	// IDs holds the ^block ids, with their carets, and the ids given in HTML or as {#id}, all folded.
 	IDs []string `json:"i,omitempty"`
+	// Cut says that the document has more than these, so that any fragment may name a place.
+	Cut bool `json:"c,omitempty"`
 
 	headingsByName map[string][]int
 }
@@ -30,7 +32,8 @@ var idPattern = sync.OnceValue(func() *regexp.Regexp {
 
 // Landmarks returns the document's headings and ids. Fenced code holds none.
 func (d *Document) Landmarks() *Landmarks {
-	marks, found := &Landmarks{}, d.structure()
+	found := d.structure()
+	marks := &Landmarks{Cut: found.cut}
 	for i, h := range d.Headings() {
 		mark := Landmark{Anchor: h.Anchor, Title: h.Title}
 		if written := found.headings[i].text; written != h.Title {
@@ -46,12 +49,13 @@ func (d *Document) Landmarks() *Landmarks {
 			if !mayHoldID(line) {
 				continue
 			}
-			for _, match := range idPattern().FindAllStringSubmatch(line, -1) {
+			for _, match := range idPattern().FindAllStringSubmatch(line, maxHeadings+1-len(marks.IDs)) {
 				marks.IDs = append(marks.IDs, fold(match[1]+match[2]+match[3]))
 			}
 		}
 	}
 	slices.Sort(marks.IDs)
+	marks.Cut = marks.Cut || len(marks.IDs) > maxHeadings
 	return marks
 }
 
@@ -66,7 +70,7 @@ func (m *Landmarks) Find(fragment string) (headings []int, ok bool) {
 		return []int{heading}, true
 	}
 	if _, isID := slices.BinarySearch(m.IDs, fold(fragment)); isID || strings.HasPrefix(fragment, "^") {
-		return nil, isID
+		return nil, isID || m.Cut
 	}
 	steps, last := strings.Split(fragment, "#"), -1
 	for _, step := range steps {
@@ -81,7 +85,7 @@ func (m *Landmarks) Find(fragment string) (headings []int, ok bool) {
 	if heading, ok := m.headingAfter(-1, fragment, false); ok {
 		return []int{heading}, true
 	}
-	return nil, false
+	return nil, m.Cut
 }
 
 func (m *Landmarks) headingAfter(after int, name string, exactly bool) (int, bool) {

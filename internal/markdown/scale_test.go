@@ -21,7 +21,8 @@ func TestHostileTextsAreReadAndEdited(t *testing.T) {
 	strain.Each(t, 2500, func(t *testing.T, text string) {
 		d := Parse(text)
 		links, headings := d.VisibleLinks(), d.Headings()
-		same(t, "last link and heading", []string{links[len(links)-1].Target, headings[len(headings)-1].Title}, []string{"neighbour.md", "End"})
+		same(t, "last link", links[len(links)-1].Target, "neighbour.md")
+		same(t, "the outline ends or is cut", headings[len(headings)-1].Title == "End" || d.OutlineErr() != nil, true)
 		same(t, "first tag and task", []string{d.Metadata().Tags[0], d.Tasks()[0].Text}, []string{"first", "the first task"})
 		d.Code()
 		_, found := d.Landmarks().Find("end")
@@ -29,9 +30,9 @@ func TestHostileTextsAreReadAndEdited(t *testing.T) {
 		_, err := d.FindReplace("", []Replacement{{Find: "The omega lime"}})
 		refused(t, err, fault.NotFound, "The omega line")
 		_, err = d.Section("nowhere > a")
-		refused(t, err, fault.NotFound)
+		same(t, "a missing section is refused", fault.Is(err, fault.NotFound) || fault.Is(err, fault.TooLarge), true)
 
-		edit, err := d.Append("End", "x")
+		edit, err := d.Append("", "x")
 		same(t, "appending", err, nil)
 		ours, err := d.After(edit)
 		same(t, "applying", err, nil)
@@ -51,6 +52,16 @@ func TestHostileTextsAreReadAndEdited(t *testing.T) {
 		_, err = d.Retarget(moves)
 		same(t, "retargeting", err, nil)
 	})
+}
+
+func TestAnOutlineThatIsCutKeepsItsRangesAndRefusesNames(t *testing.T) {
+	const late = "### late\n### later\n# Last\n# Unlisted\n"
+	d := Parse("## Top\n" + strings.Repeat("###\n", maxHeadings-1) + late)
+	headings := d.Headings()
+	same(t, "the late headings", []string{headings[maxHeadings].Title, headings[maxHeadings+1].Title}, []string{"late", "Last"})
+	same(t, "count and first end", []int{len(headings), headings[0].End}, []int{maxHeadings + 2, strings.Index(d.Text, "# Last")})
+	_, err := d.DeleteSection("Top")
+	refused(t, err, fault.TooLarge, "200000 headings")
 }
 
 func TestOnlyTheFirstTagsCount(t *testing.T) {

@@ -35,6 +35,9 @@ func (d *Document) Section(name string) (Range, error) {
 
 // FindHeading returns the heading of the named section. See Section for the names.
 func (d *Document) FindHeading(name string) (Heading, error) {
+	if err := d.OutlineErr(); err != nil { // the name might fit one that is left out
+		return Heading{}, err
+	}
 	name = norm.NFC.String(strings.TrimSpace(name))
 	headings := d.Headings()
 	for _, fits := range d.readingsOf(name) {

@@ -8,14 +8,17 @@ import (
 // sideEffects describes what a splice, which turns d into after, does that its author may not have meant.
 func (d *Document) sideEffects(s Splice, after *Document) []string {
 	warnings := after.unclosedFenceWarning(Range{s.Start, s.Start + len(s.Text)})
+	if s.End < d.BodyStart() && !after.fences().present {
+		warnings = append(warnings, "The block at the top no longer reads as front matter.")
+	}
+	if after.structure().cut {
+		return warnings
+	}
 	if lost := d.headingsLostBelow(s, after); len(lost) > 0 {
 		warnings = append(warnings, "Below the edit, these no longer read as the headings they were: "+listed(lost, describeHeading)+".")
 	}
 	if twins := d.headingsRepeatedIn(after); len(twins) > 0 {
 		warnings = append(warnings, "These headings are now there twice or more: "+listed(twins, describeHeading)+".")
-	}
-	if s.End < d.BodyStart() && !after.fences().present {
-		warnings = append(warnings, "The block at the top no longer reads as front matter.")
 	}
 	return warnings
 }
@@ -56,6 +59,9 @@ func (d *Document) headingsRepeatedIn(after *Document) []Heading {
 	type place struct {
 		name
 		parent int
+	}
+	if slices.EqualFunc(d.Headings(), after.Headings(), func(a, b Heading) bool { return a.Level == b.Level && a.Title == b.Title }) {
+		return nil // as after most edits
 	}
 	surplus := map[name]int{}
 	for _, h := range d.Headings() {
