@@ -22,6 +22,8 @@ import (
 
 const (
 	maxSourceImageBytes = 32 << 20
+	// Each file that a document links to takes a look at the catalogue.
+	maxSourceTargets = 50_000
 	// Links cannot be told from broken ones before the first scan ends.
 	sourcePatience = time.Minute
 )
@@ -79,6 +81,12 @@ func (s *Service) addDestinations(ctx context.Context, reply *mdbotv1.GetSourceR
 	if len(local) == 0 {
 		return nil
 	}
+	targets := map[string]bool{}
+	for _, link := range local {
+		if targets[link.Target] = true; len(targets) > maxSourceTargets {
+			return fault.New(fault.TooLarge, "%s links to more than %d files, which is too many for one page", from, maxSourceTargets).Then("Split it into several")
+		}
+	}
 	if _, scanned, err := s.awaitScan(ctx, time.Now().Add(sourcePatience)); err != nil {
 		return err
 	} else if !scanned {
@@ -93,11 +101,11 @@ func (s *Service) addDestinations(ctx context.Context, reply *mdbotv1.GetSourceR
 		file := links.Listed(entry)
 		view.others[links.Key(file.Path)] = append(view.others[links.Key(file.Path)], file)
 	}
-	resolver := links.Resolver{Library: view, Site: s.site()}
+	resolve := links.Resolver{Library: view, Site: s.site()}.From(from)
 	for _, link := range local {
 		to := &mdbotv1.Destination{Start: int32(link.Range.Start)}
 		ref, followable := links.RefOf(link)
-		switch found := resolver.Resolve(from, ref); {
+		switch found := resolve(ref); {
 		case !followable:
 		case found.Path == "":
 			to.Outside = !found.Broken || strings.HasPrefix(ref.Target, "/")

@@ -45,11 +45,7 @@ func (f *Facts) derive(change catalog.Change) document {
 		return d
 	}
 	text := markdown.Parse(f.source.Text(change))
-	var marks *markdown.Landmarks // some of them would make sound links look broken
-	if len(text.Headings()) <= maxRows {
-		marks = text.Landmarks()
-	}
-	d.names, d.landmarks = links.Names(d.path, change.Title, change.Aliases), asJSON(marks)
+	d.names, d.landmarks = links.Names(d.path, change.Title, change.Aliases), asJSON(text.Landmarks())
 	dir, _ := path.Split(d.path)
 	d.row = []any{
 		change.Title, orNull(change.Project), strings.TrimSuffix(dir, "/"), change.WordCount, change.SizeBytes,

@@ -34,7 +34,7 @@ func (w *writer) link(site links.Site) {
 		w.exec("INSERT OR IGNORE INTO _stale_slugs SELECT slug FROM documents")
 		w.site, w.linkedID = site, 0
 	}
-	resolver := links.Resolver{Library: w.view, Site: site}
+	resolver := &runResolver{Resolver: links.Resolver{Library: w.view, Site: site}}
 	for _, l := range w.selectWritten(`WHERE l.id IN (
 			SELECT id FROM _stale_keys s CROSS JOIN _links k ON k.key = s.key
 			UNION SELECT id FROM _stale_keys s CROSS JOIN _links k ON k.other_key = s.key) AND l.id <= ?`, w.linkedID) {
@@ -55,10 +55,24 @@ func (w *writer) link(site links.Site) {
 	w.linkedSeq = w.seq
 }
 
-func (w *writer) store(resolver links.Resolver, l written, markTarget bool) {
+// runResolver remembers its answers for as long as the links come from one document.
+type runResolver struct {
+	links.Resolver
+	path    string
+	resolve func(links.Ref) links.Resolution
+}
+
+func (r *runResolver) follow(l written) links.Resolution {
+	if l.path != r.path {
+		r.path, r.resolve = l.path, r.From(l.path)
+	}
+	return r.resolve(l.ref)
+}
+
+func (w *writer) store(resolver *runResolver, l written, markTarget bool) {
 	var found links.Resolution
 	if l.kind != "external" {
-		found = resolver.Resolve(l.path, l.ref)
+		found = resolver.follow(l)
 	}
 	var target any
 	if found.Path != "" && found.Kind == links.Document {

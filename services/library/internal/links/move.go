@@ -95,25 +95,34 @@ type Past func(yield func(*markdown.Document) bool)
 // Mend returns the changes after which each link of a document leads where it does now, and the lines of
 // the links for which there is none. The past may be nil.
 func (m *Move) Mend(source string, text *markdown.Document, past Past) (changes []markdown.Retargeting, lost []int) {
-	all := text.Links()
+	all, resolve := text.Links(), m.before.From(source)
+	earlier := &earlierLinks{past: past, all: all}
+	unconcerned, respellings := map[Ref]bool{}, map[Ref]Ref{}
 	for i, link := range all {
 		ref, isLocal := RefOf(link)
-		if !isLocal {
+		if !isLocal || unconcerned[ref] {
 			continue
 		}
-		l := pending{Move: m, ref: ref, source: source, from: m.PathAfter(source), was: m.before.Resolve(source, ref)}
+		l := pending{Move: m, ref: ref, source: source, from: m.PathAfter(source), was: resolve(ref)}
 		if !l.isConcerned() {
+			unconcerned[ref] = true
 			continue
 		}
 		if change, found := l.formerSpelling(past, i, all); found {
 			if change.Written != text.Destination(link) {
 				changes = append(changes, change)
 			}
-		} else if l.isOlderThanTheMove(past, i, all) {
 			continue
-		} else if next, ok := l.respelt(past != nil); !ok {
+		} else if l.isOlderThanTheMove(earlier, i) {
+			continue
+		}
+		next, ok := respellings[ref]
+		if !ok {
+			next, ok = l.respelt(past != nil)
+		}
+		if !ok {
 			lost = append(lost, link.Line)
-		} else if next != ref {
+		} else if respellings[ref] = next; next != ref {
 			changes = append(changes, markdown.Retargeting{Index: i, Target: next.Target, Fragment: next.Fragment})
 		}
 	}

@@ -115,6 +115,23 @@ type Resolver struct {
 	Site
 }
 
+// From is Resolve for the links of one document, which a long one repeats many times over.
+func (r Resolver) From(from string) func(Ref) Resolution {
+	known := map[Ref]Resolution{}
+	return func(ref Ref) Resolution {
+		found, ok := known[ref]
+		if !ok {
+			found = r.Resolve(from, ref)
+			if len(known) < maxRemembered {
+				known[ref] = found
+			}
+		}
+		return found
+	}
+}
+
+const maxRemembered = 4096
+
 // Resolve follows a link from the document at a path.
 func (r Resolver) Resolve(from string, ref Ref) Resolution {
 	found := r.find(from, ref)

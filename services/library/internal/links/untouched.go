@@ -6,33 +6,65 @@ import (
 	"github.com/mdbot/mdbot/internal/markdown"
 )
 
+// earlierLinks compares a document's links with those of its latest past text, and does each count once.
+type earlierLinks struct {
+	past        Past
+	all, former []markdown.Link
+	// counts has how often each link is in former, and in all.
+	counts map[Ref][2]int
+	// toFile has, by path, the indexes of the links to a file in former, and in all.
+	toFile map[string][2][]int
+}
+
+func (e *earlierLinks) count(ref Ref) [2]int {
+	if e.counts == nil {
+		for text := range e.past {
+			e.former = text.Links()
+			break
+		}
+		e.counts, e.toFile = map[Ref][2]int{}, map[string][2][]int{}
+		for side, links := range [][]markdown.Link{e.former, e.all} {
+			for _, link := range links {
+				if ref, isLocal := RefOf(link); isLocal {
+					counts := e.counts[ref]
+					counts[side]++
+					e.counts[ref] = counts
+				}
+			}
+		}
+	}
+	return e.counts[ref]
+}
+
 // isOlderThanTheMove reports whether a link had its spelling before the move that is taken back, and only
 // came to lead to the file by that move. It then means again what it meant.
-func (l pending) isOlderThanTheMove(past Past, index int, all []markdown.Link) bool {
-	if !l.TakesBack || past == nil || l.changes[l.was.Path].To == "" || l.leadsThere(l.ref, true) {
+func (l pending) isOlderThanTheMove(e *earlierLinks, index int) bool {
+	if !l.TakesBack || e.past == nil || l.changes[l.was.Path].To == "" || l.leadsThere(l.ref, true) {
 		return false
 	}
-	var former []markdown.Link
-	for text := range past {
-		former = text.Links()
-		break
-	}
-	isSame := func(link markdown.Link) bool { ref, isLocal := RefOf(link); return isLocal && ref == l.ref }
-	isOther := func(link markdown.Link) bool { return !isSame(link) }
-	if !slices.ContainsFunc(former, isSame) {
-		return false
-	}
-	count := func(links []markdown.Link) int { return len(slices.DeleteFunc(slices.Clone(links), isOther)) }
-	if count(former) == count(all) {
-		return true
+	if counts := e.count(l.ref); counts[0] == 0 || counts[0] == counts[1] {
+		return counts[0] > 0
 	}
 	// Others have come to read the same, so it goes by its place among the links to the file.
-	toFile := func(links []markdown.Link, alsoAfter bool) []markdown.Link {
-		return slices.DeleteFunc(slices.Clone(links), func(link markdown.Link) bool {
-			ref, isLocal := RefOf(link)
-			return !isLocal || l.before.Resolve(l.source, ref).Path != l.was.Path && (!alsoAfter || l.after.Resolve(l.from, ref).Path != l.PathAfter(l.was.Path))
-		})
+	places, known := e.toFile[l.was.Path]
+	if !known {
+		places = [2][]int{l.linksToFile(e.former, true), l.linksToFile(e.all, false)}
+		e.toFile[l.was.Path] = places
 	}
-	then := toFile(former, true)
-	return len(then) == len(toFile(all, false)) && isSame(then[len(toFile(all[:index], false))])
+	if len(places[0]) != len(places[1]) {
+		return false
+	}
+	place, _ := slices.BinarySearch(places[1], index)
+	ref, _ := RefOf(e.former[places[0][place]])
+	return ref == l.ref
+}
+
+func (l pending) linksToFile(links []markdown.Link, alsoAfter bool) (indexes []int) {
+	before, after := l.before.From(l.source), l.after.From(l.from)
+	for i, link := range links {
+		if ref, isLocal := RefOf(link); isLocal && (before(ref).Path == l.was.Path || alsoAfter && after(ref).Path == l.PathAfter(l.was.Path)) {
+			indexes = append(indexes, i)
+		}
+	}
+	return indexes
 }
