@@ -6,8 +6,8 @@ import (
 
 	mdbotv1 "github.com/mdbot/mdbot/proto/mdbot/v1"
 	"github.com/mdbot/mdbot/services/search/internal/flat"
-	"github.com/mdbot/mdbot/services/search/internal/fts5"
 	"github.com/mdbot/mdbot/services/search/internal/index"
+	"github.com/mdbot/mdbot/services/search/internal/inverted"
 	"github.com/mdbot/mdbot/services/search/internal/traced"
 )
 
@@ -51,7 +51,7 @@ func (s *Service) purgeText(ctx context.Context) error {
 	if err := s.follower.Empty(ctx); err != nil || s.meili != nil {
 		return err
 	}
-	return s.index.(traced.Text).TextIndex.(*fts5.Index).Scrub(ctx)
+	return s.index.(traced.Text).TextIndex.(*inverted.Index).Scrub(ctx)
 }
 
 func (s *Service) purgeVectors(ctx context.Context, req *mdbotv1.PurgeIndexesRequest) error {

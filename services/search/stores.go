@@ -13,7 +13,7 @@ import (
 
 	"github.com/mdbot/mdbot/internal/fault"
 	"github.com/mdbot/mdbot/services/search/internal/flat"
-	"github.com/mdbot/mdbot/services/search/internal/fts5"
+	"github.com/mdbot/mdbot/services/search/internal/inverted"
 	"github.com/mdbot/mdbot/services/search/internal/meili"
 	"github.com/mdbot/mdbot/services/search/internal/qdrant"
 	"github.com/mdbot/mdbot/services/search/internal/traced"
@@ -77,7 +77,7 @@ func (s *Stores) Close() error {
 func (s *Service) chooseIndexes(config Config) {
 	stores, name := cmp.Or(config.Stores, &Stores{}), storeName(config)
 	if stores.meili == nil {
-		s.index = traced.Text{TextIndex: fts5.New(filepath.Join(config.StateDir, "search.db"))}
+		s.index = traced.Text{TextIndex: inverted.New(filepath.Join(config.StateDir, "search.db"))}
 	} else {
 		s.meili = meili.New(stores.meili, name, lockPath(config, "meilisearch"))
 		s.index = s.meili

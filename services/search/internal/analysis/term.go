@@ -10,8 +10,8 @@ import (
 	"github.com/blevesearch/snowballstem/russian"
 )
 
-// TermPunctuation holds the only ASCII characters in a term besides lower-case letters and digits.
-const TermPunctuation = "_.+#"
+// termPunctuation holds the only ASCII characters in a term besides lower-case letters and digits.
+const termPunctuation = "_.+#"
 
 // Longer words are cut: they are hashes and encoded data, which their start identifies.
 const maxTermBytes = 80
@@ -44,7 +44,7 @@ func StemPrefix(term string) string {
 func spelling(token string) string {
 	// Folding can bring in spaces and punctuation, as in ⑴, at which a store would split the term.
 	folded := strings.Map(func(r rune) rune {
-		if r < utf8.RuneSelf && !isAlphanumeric(byte(r)) && !strings.ContainsRune(TermPunctuation, r) {
+		if r < utf8.RuneSelf && !isAlphanumeric(byte(r)) && !strings.ContainsRune(termPunctuation, r) {
 			return -1
 		}
 		return r

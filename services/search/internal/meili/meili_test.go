@@ -14,9 +14,9 @@ import (
 	"github.com/meilisearch/meilisearch-go"
 
 	"github.com/mdbot/mdbot/internal/fault"
-	"github.com/mdbot/mdbot/services/search/internal/fts5"
 	"github.com/mdbot/mdbot/services/search/internal/index"
 	"github.com/mdbot/mdbot/services/search/internal/index/indextest"
+	"github.com/mdbot/mdbot/services/search/internal/inverted"
 	"github.com/mdbot/mdbot/services/search/internal/storetest"
 )
 
@@ -79,7 +79,7 @@ func TestAnswersAreThoseOfTheEmbeddedIndex(t *testing.T) {
 		}
 		return strings.Join(list, " ")
 	}
-	writer, embedded := open(t), fts5.New(filepath.Join(t.TempDir(), "search.db"))
+	writer, embedded := open(t), inverted.New(filepath.Join(t.TempDir(), "search.db"))
 	defer embedded.Close()
 	reader := replica(writer)
 	for seq := range int64(5) {

@@ -16,19 +16,30 @@ import (
 
 var errBadBlob = fmt.Errorf("%w: a stored value cannot be read", sqldb.ErrDamaged)
 
-// Text compresses text behind a checksum, since SQLite does not notice damage inside a value.
-func Text(text string) []byte {
-	packed := s2.EncodeSnappy(nil, []byte(text))
-	return binary.LittleEndian.AppendUint32(packed, crc32.ChecksumIEEE(packed))
+// Seal appends a checksum, since SQLite does not notice damage inside a value. The seed ties it to its place.
+func Seal(value []byte, seed uint32) []byte {
+	return binary.LittleEndian.AppendUint32(value, crc32.Update(seed, crc32.IEEETable, value))
 }
+
+// Unseal undoes Seal.
+func Unseal(blob []byte, seed uint32) ([]byte, error) {
+	size := len(blob) - crc32.Size
+	if size < 0 || crc32.Update(seed, crc32.IEEETable, blob[:size]) != binary.LittleEndian.Uint32(blob[size:]) {
+		return nil, errBadBlob
+	}
+	return blob[:size], nil
+}
+
+// Text compresses text behind a checksum.
+func Text(text string) []byte { return Seal(s2.EncodeSnappy(nil, []byte(text)), 0) }
 
 // ReadText undoes Text.
 func ReadText(blob []byte) (string, error) {
-	size := len(blob) - crc32.Size
-	if size < 0 || crc32.ChecksumIEEE(blob[:size]) != binary.LittleEndian.Uint32(blob[size:]) {
-		return "", errBadBlob
+	packed, err := Unseal(blob, 0)
+	if err != nil {
+		return "", err
 	}
-	text, err := s2.Decode(nil, blob[:size])
+	text, err := s2.Decode(nil, packed)
 	if err != nil {
 		return "", errBadBlob
 	}

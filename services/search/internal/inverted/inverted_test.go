@@ -1,4 +1,4 @@
-package fts5
+package inverted
 
 import (
 	"math"
@@ -18,7 +18,6 @@ func open(t *testing.T) index.TextIndex {
 
 func TestContract(t *testing.T) { indextest.RunTextIndex(t, open) }
 
-// Scores are worked out from FTS5's own, so this fails if SQLite changes its formula.
 func TestScoresAreBM25(t *testing.T) {
 	batch := index.Batch{To: index.Cursor{Log: "log", Seq: 1}}
 	for i, body := range []string{"rare rare common x", "common x", "common x x", "x x x"} {

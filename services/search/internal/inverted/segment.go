@@ -1,0 +1,182 @@
+package inverted
+
+import (
+	"context"
+	"sort"
+
+	"github.com/mdbot/mdbot/services/search/internal/index"
+	"github.com/mdbot/mdbot/services/search/internal/pack"
+)
+
+const (
+	// A segment's blocks are numbered from its id, shifted by this. The first is its header.
+	blockBits = 24
+	// A block of the dictionary holds entries in the order of their terms, and fits one of SQLite's pages.
+	blockBytes = 3000
+	// Longer postings get blocks of their own, one for the holders and one for the positions.
+	inlineBytes = 900
+)
+
+// header is the part of a segment that is kept in memory.
+type header struct {
+	id, stamp int64
+	bytes     int
+	// ids and lengths go by ordinal. A length counts the terms in all fields.
+	ids     []index.ID
+	lengths []uint32
+	length  int64
+	// firstTerms has the first term of each block of the dictionary, and blocks has its number.
+	firstTerms []string
+	blocks     []int
+}
+
+func (h *header) addDocument(id index.ID, length uint32) {
+	h.ids, h.lengths, h.length = append(h.ids, id), append(h.lengths, length), h.length+int64(length)
+}
+
+func (h *header) encode() []byte {
+	data := appendNumber(appendNumber(nil, h.bytes), len(h.ids))
+	for i, id := range h.ids {
+		data = appendNumber(appendNumber(data, id), h.lengths[i])
+	}
+	for i, term := range h.firstTerms {
+		data = appendNumber(appendBytes(data, term), h.blocks[i])
+	}
+	return data
+}
+
+func (t *transaction) readHeader(ctx context.Context, id, stamp int64) (*header, error) {
+	h := &header{id: id, stamp: stamp}
+	data, err := t.readBlock(ctx, h, 0)
+	if err != nil {
+		return nil, err
+	}
+	h.bytes = data.number()
+	count := data.number()
+	h.ids, h.lengths = make([]index.ID, 0, count), make([]uint32, 0, count)
+	for range count {
+		h.addDocument(index.ID(data.number()), uint32(data.number()))
+	}
+	for len(data) > 0 {
+		h.firstTerms = append(h.firstTerms, string(data.bytes()))
+		h.blocks = append(h.blocks, data.number())
+	}
+	return h, nil
+}
+
+func (h *header) blockID(block int) int64 { return h.id<<blockBits + int64(block) }
+
+func (t *transaction) readBlock(ctx context.Context, h *header, block int) (unread, error) {
+	var sealed []byte
+	if err := t.ScanRow(ctx, "SELECT data FROM blocks WHERE id = ?", []any{h.blockID(block)}, &sealed); err != nil {
+		return nil, err
+	}
+	return pack.Unseal(sealed, uint32(h.stamp)+uint32(block))
+}
+
+// entry is a term in the dictionary. Its postings lack their lists while those are apart.
+type entry struct {
+	term []byte
+	postings
+	// apart is the block of the holders, or 0.
+	apart int
+}
+
+func (u *unread) entry() (e entry) {
+	e.term, e.count = u.bytes(), u.number()
+	if e.apart = u.number(); e.apart == 0 {
+		e.holders, e.positions = u.bytes(), u.bytes()
+	}
+	return e
+}
+
+// find returns an entry with no holders if the segment lacks the term.
+func (t *transaction) find(ctx context.Context, h *header, term string) (*entry, error) {
+	after := sort.Search(len(h.firstTerms), func(i int) bool { return h.firstTerms[i] > term })
+	if after == 0 {
+		return &entry{}, nil
+	}
+	block, err := t.readBlock(ctx, h, h.blocks[after-1])
+	for len(block) > 0 {
+		if e := block.entry(); string(e.term) == term {
+			return new(e), nil
+		}
+	}
+	return &entry{}, err
+}
+
+func (t *transaction) loadHolders(ctx context.Context, h *header, e *entry) (err error) {
+	if e.apart != 0 && e.holders == nil {
+		e.holders, err = t.readBlock(ctx, h, e.apart)
+	}
+	return err
+}
+
+func (t *transaction) loadPositions(ctx context.Context, h *header, e *entry) error {
+	err := t.loadHolders(ctx, h, e)
+	if err == nil && e.apart != 0 && e.positions == nil {
+		e.positions, err = t.readBlock(ctx, h, e.apart+1)
+	}
+	return err
+}
+
+// segmentWriter takes a segment's documents, and then its terms in order.
+type segmentWriter struct {
+	*header
+	t          *transaction
+	dictionary []byte
+	lastBlock  int
+}
+
+func (w *segmentWriter) addTerm(ctx context.Context, term string, p postings) error {
+	if p.count == 0 {
+		return nil
+	}
+	if len(w.dictionary) == 0 {
+		w.firstTerms = append(w.firstTerms, term)
+	}
+	w.dictionary = appendNumber(appendBytes(w.dictionary, term), p.count)
+	if len(p.holders)+len(p.positions) <= inlineBytes {
+		w.dictionary = appendBytes(appendBytes(appendNumber(w.dictionary, 0), p.holders), p.positions)
+	} else {
+		w.dictionary = appendNumber(w.dictionary, w.lastBlock+1)
+		for _, list := range [][]byte{p.holders, p.positions} {
+			if err := w.addBlock(ctx, list); err != nil {
+				return err
+			}
+		}
+	}
+	if len(w.dictionary) < blockBytes {
+		return nil
+	}
+	return w.flushDictionary(ctx)
+}
+
+func (w *segmentWriter) flushDictionary(ctx context.Context) error {
+	if len(w.dictionary) == 0 {
+		return nil
+	}
+	err := w.addBlock(ctx, w.dictionary)
+	w.blocks, w.dictionary = append(w.blocks, w.lastBlock), w.dictionary[:0]
+	return err
+}
+
+func (w *segmentWriter) addBlock(ctx context.Context, data []byte) error {
+	w.lastBlock, w.bytes = w.lastBlock+1, w.bytes+len(data)
+	return w.writeBlock(ctx, w.lastBlock, data)
+}
+
+func (w *segmentWriter) writeBlock(ctx context.Context, block int, data []byte) error {
+	return w.t.Exec(ctx, "INSERT INTO blocks VALUES (?, ?)", w.blockID(block), pack.Seal(data, uint32(w.stamp)+uint32(block)))
+}
+
+func (w *segmentWriter) finish(ctx context.Context) error {
+	err := w.flushDictionary(ctx)
+	if err == nil {
+		err = w.writeBlock(ctx, 0, w.encode())
+	}
+	if err == nil {
+		err = w.t.Exec(ctx, "INSERT INTO segments VALUES (?, ?, ?)", w.id, w.stamp, encodeDead(nil))
+	}
+	return err
+}
