@@ -51,6 +51,9 @@ func run(shared string) error {
 		return err
 	}
 	defer os.RemoveAll(work)
+	if err := evict(string(*binary)); err != nil {
+		return err
+	}
 	source, err := unpack(shared, work)
 	if err != nil {
 		return err

@@ -5,11 +5,31 @@ package main
 import (
 	"fmt"
 	"os"
+	"os/exec"
 	"path/filepath"
 	"strconv"
 	"strings"
 	"time"
+
+	"golang.org/x/sys/unix"
 )
+
+// evict has a program read from the disk at its next start, as an installed one is. Linux may keep a file that was
+// just written in 2 MB pages, and counts each as resident once a byte of it is used.
+func evict(program string) error {
+	file, err := os.Open(program)
+	if err != nil {
+		return err
+	}
+	defer file.Close()
+	if err := file.Sync(); err != nil {
+		return err
+	}
+	if err := unix.Fadvise(int(file.Fd()), 0, 0, unix.FADV_DONTNEED); err != nil {
+		return err
+	}
+	return exec.Command(program, "--version").Run()
+}
 
 // largestMB is a field of /proc/PID/status, for the one of a process and its descendants that has most.
 // So a peer is not charged for the launcher that starts it. It is 0 once they have ended.

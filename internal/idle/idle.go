@@ -3,8 +3,10 @@
 package idle
 
 import (
+	"os"
 	"runtime"
 	"runtime/debug"
+	"runtime/metrics"
 	"sync/atomic"
 	"time"
 )
@@ -25,8 +27,24 @@ func TrimMemory() {
 		if !trimming.Load() {
 			timer.Reset(quietTime)
 		}
+		pace()
 		// The cleanup of an unreachable object runs after the next collection.
 		runtime.AddCleanup(new([32]byte), collected, struct{}{})
 	}
 	collected(struct{}{})
+}
+
+// leastHeadroom is how much may be allocated between two collections, however little is in use.
+const leastHeadroom = 10 << 20
+
+// pace lets the heap grow by half between collections. Go's default, which doubles it, collects every few calls
+// in a server that holds next to nothing, and is wasteful during a first scan.
+func pace() {
+	if os.Getenv("GOGC") != "" {
+		return
+	}
+	live := []metrics.Sample{{Name: "/gc/heap/live:bytes"}}
+	metrics.Read(live)
+	// Go's own least heap is 4 MiB times this share, so the share must be bounded too.
+	debug.SetGCPercent(int(max(50, 100*leastHeadroom/max(live[0].Value.Uint64(), 4<<20))))
 }

@@ -70,7 +70,7 @@ type reading struct {
 // read takes the id of a version, or none for the file.
 func (s *Service) read(ctx context.Context, given, version string) (found reading, err error) {
 	path, anchor, err := s.resolveToRead(ctx, given, version != "")
-	if isExact := err == nil && string(slug.FromPath(path))+anchor == given; !isExact && version == "" && rpc.IsAgent(ctx) {
+	if isExact := err == nil && (string(slug.FromPath(path))+anchor == given || path+anchor == given); !isExact && version == "" && rpc.IsAgent(ctx) {
 		if proposed, isThere := s.readProposed(ctx, given); isThere {
 			return proposed, nil
 		}

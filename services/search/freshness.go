@@ -26,14 +26,21 @@ func (s *Service) awaitIndex(ctx context.Context) (index.Cursor, error) {
 			return index.Cursor{}, err
 		}
 		head := follow.CursorOf(reply.GetHead())
-		cursor, err := s.follower.Cursor(ctx)
-		if err == nil && cursor != head {
-			err = s.follower.CatchUp(ctx)
+		if seen := s.seenAt.Load(); seen == nil || *seen != head {
+			err = s.catchUpTo(ctx, head)
 		}
 		if err != nil || !reply.GetScanning() {
 			return head, err
 		}
 	}
+}
+
+func (s *Service) catchUpTo(ctx context.Context, head index.Cursor) error {
+	cursor, err := s.follower.Cursor(ctx)
+	if err == nil && cursor != head {
+		err = s.follower.CatchUp(ctx)
+	}
+	return err
 }
 
 // viewFresh calls use with an index that holds every acknowledged write. If that fails, or is not done
@@ -52,7 +59,8 @@ func (s *Service) viewFresh(ctx, waiting context.Context, use func(index.Reader)
 		}
 		err := s.index.View(ctx, func(r index.Reader) error {
 			// Damage shows only when it is read, and a rebuild may start at any time.
-			if cursor := r.Cursor(); lag == nil && (cursor.Log != head.Log || cursor.Seq < head.Seq) {
+			cursor := r.Cursor()
+			if s.seenAt.Store(&cursor); lag == nil && (cursor.Log != head.Log || cursor.Seq < head.Seq) {
 				return errIndexLost
 			}
 			return use(r)

@@ -52,6 +52,9 @@ type Service struct {
 	qdrant      *qdrant.Index
 	vectorsPath string
 
+	// seenAt is where the latest search found the index. It saves the next one a look, and each checks it again.
+	seenAt atomic.Pointer[index.Cursor]
+
 	// resident is set once Run is called.
 	resident atomic.Bool
 
@@ -105,6 +108,7 @@ func (s *Service) UpdateIndex(ctx context.Context, request *mdbotv1.UpdateIndexR
 			return nil, err
 		}
 	}
+	s.seenAt.Store(nil)
 	if _, err := s.awaitIndex(ctx); err != nil {
 		return nil, err
 	}

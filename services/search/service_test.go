@@ -122,7 +122,7 @@ func TestALostIndexHealsItself(t *testing.T) {
 		"overwritten":     overwrite(bytes.Repeat([]byte("junk"), 20_000)),
 		"table dropped":   execute("DROP TABLE spellings; DROP TABLE documents"),
 		"text garbled":    execute("UPDATE contents SET text = x'0102030405'"),
-		"terms garbled":   execute("UPDATE terms_data SET block = x'ffffffffffff' WHERE id > 10"),
+		"terms garbled":   execute("UPDATE blocks SET data = randomblob(length(data))"),
 		"another version": execute("PRAGMA user_version = 7; ALTER TABLE state RENAME TO other"),
 	} {
 		for _, running := range []bool{true, false} {

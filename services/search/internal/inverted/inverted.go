@@ -74,3 +74,11 @@ func (x *Index) begin(ctx context.Context, tx *sql.Tx) (*transaction, error) {
 	}
 	return t, err
 }
+
+// blob takes a value as the driver gives it, which is in new memory. database/sql would copy it once more.
+type blob []byte
+
+func (b *blob) Scan(value any) error {
+	*b, _ = value.([]byte) // anything else fails its checksum
+	return nil
+}

@@ -120,7 +120,7 @@ func (r *reader) Summary(ctx context.Context, id index.ID) (s index.Summary, err
 }
 
 func (r *reader) Content(ctx context.Context, id index.ID) (index.Content, error) {
-	var outline, text []byte
+	var outline, text blob
 	if err := r.ScanRow(ctx, "SELECT outline, text FROM contents WHERE id = ?", []any{int64(id)}, &outline, &text); err != nil {
 		return index.Content{}, err
 	}

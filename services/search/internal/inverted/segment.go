@@ -67,7 +67,7 @@ func (t *transaction) readHeader(ctx context.Context, id, stamp int64) (*header,
 func (h *header) blockID(block int) int64 { return h.id<<blockBits + int64(block) }
 
 func (t *transaction) readBlock(ctx context.Context, h *header, block int) (unread, error) {
-	var sealed []byte
+	var sealed blob
 	if err := t.ScanRow(ctx, "SELECT data FROM blocks WHERE id = ?", []any{h.blockID(block)}, &sealed); err != nil {
 		return nil, err
 	}
