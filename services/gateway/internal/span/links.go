@@ -48,6 +48,7 @@ func faults(ctx context.Context, c call, req *mdbotv1.GetLinksRequest) (*mdbotv1
 	}
 	for _, reply := range replies {
 		all.Partial = all.GetPartial() || reply.GetPartial()
+		all.Warnings = append(all.Warnings, reply.GetWarnings()...)
 	}
 	return all, nil
 }

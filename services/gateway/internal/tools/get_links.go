@@ -43,7 +43,7 @@ var getLinks = define(spec{
 	if res.GetOutgoing().GetCut() || res.GetBacklinks().GetCut() {
 		out.warn("The walk stopped early, as it reached very many documents. Use a smaller depth.")
 	}
-	out.finish(rows, longest, res.GetPartial(), nil)
+	out.finish(rows, longest, res.GetPartial(), res.GetWarnings())
 	out.Outgoing = each(res.GetOutgoing(), func(l *mdbotv1.Link) neighbour { return newNeighbour(l, l.GetLeadsTo(), l.GetSlug()) })
 	out.Backlinks = each(res.GetBacklinks(), func(l *mdbotv1.Link) neighbour { return newNeighbour(l, l.GetSlug(), l.GetLeadsTo()) })
 	out.Attachments = each(res.GetAttachments(), func(l *mdbotv1.Link) attachment { return attachment{l.GetLeadsTo(), l.GetLine()} })

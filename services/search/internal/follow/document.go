@@ -61,11 +61,9 @@ func newDocument(analyzer *analysis.Analyzer, change *mdbotv1.Change) index.Docu
 	return document
 }
 
-func withLineFeeds(text string) string { return strings.ReplaceAll(text, "\r\n", "\n") }
-
 // newContent outlines a text. If the parser fails on it, it is still searched, as one section.
 func newContent(slug, text string) (content index.Content) {
-	content.Text = withLineFeeds(text)
+	content.Text = markdown.ToLF(text)
 	defer func() {
 		if cause := recover(); cause != nil {
 			slog.Error("indexing a document without its outline", "slug", slug, "cause", cause)

@@ -11,6 +11,7 @@ import (
 
 	"golang.org/x/sync/errgroup"
 
+	"github.com/mdbot/mdbot/internal/markdown"
 	mdbotv1 "github.com/mdbot/mdbot/proto/mdbot/v1"
 	"github.com/mdbot/mdbot/services/search/internal/chunk"
 	"github.com/mdbot/mdbot/services/search/internal/index"
@@ -70,7 +71,7 @@ func sourceOf(change *mdbotv1.Change) chunk.Source {
 	_ = json.Unmarshal([]byte(info.GetPropertiesJson()), &about) // there may be none
 	description, _ := about.Description.(string)
 	summary, _ := about.Summary.(string)
-	return chunk.Source{Title: info.GetTitle(), Text: withLineFeeds(change.GetText()), Abstract: strings.TrimSpace(description + "\n\n" + summary)}
+	return chunk.Source{Title: info.GetTitle(), Text: markdown.ToLF(change.GetText()), Abstract: strings.TrimSpace(description + "\n\n" + summary)}
 }
 
 func (v *Vectors) tokenize(ctx context.Context, texts []string) ([][]uint32, error) {
