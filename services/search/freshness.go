@@ -26,7 +26,7 @@ func (s *Service) awaitIndex(ctx context.Context) (index.Cursor, error) {
 			return index.Cursor{}, err
 		}
 		head := follow.CursorOf(reply.GetHead())
-		if seen := s.seenAt.Load(); seen == nil || *seen != head {
+		if err = ctx.Err(); err == nil {
 			err = s.catchUpTo(ctx, head)
 		}
 		if err != nil || !reply.GetScanning() {
@@ -36,6 +36,9 @@ func (s *Service) awaitIndex(ctx context.Context) (index.Cursor, error) {
 }
 
 func (s *Service) catchUpTo(ctx context.Context, head index.Cursor) error {
+	if seen := s.seenAt.Load(); seen != nil && *seen == head {
+		return nil
+	}
 	cursor, err := s.follower.Cursor(ctx)
 	if err == nil && cursor != head {
 		err = s.follower.CatchUp(ctx)
