@@ -65,7 +65,13 @@ func (s *Service) revise(ctx context.Context, r revision) (outcome revised, err 
 			outcome.result, err = writeResult(row, current, false), folder.CheckSize(path, int64(len(raw)))
 			next.warnings = append(next.warnings, s.newBrokenLinks(ctx, path, current, next.Document)...)
 		} else {
-			outcome.result, err = s.store(ctx, path, current, row, raw, cmp.Or(r.options.GetSummary(), r.summary))
+			text, unfit := prepare(path, raw)
+			if unfit != nil {
+				return unfit
+			} else if text.Markdown.Text == next.Text {
+				text.Markdown = next.Document // it has been parsed
+			}
+			outcome.result, err = s.storeText(ctx, current, row, text, cmp.Or(r.options.GetSummary(), r.summary))
 		}
 		if err == nil {
 			outcome.result.Merged = next.merged
@@ -107,11 +113,11 @@ func apply(document *markdown.Document, steps []step) (draft, error) {
 		if err != nil {
 			return next, err
 		}
-		text, err := next.Apply(edit)
+		after, err := next.After(edit)
 		if err != nil {
 			return next, err
 		}
-		next.Document, next.warnings = markdown.Parse(text), append(next.warnings, edit.Warnings...)
+		next.Document, next.warnings = after, append(next.warnings, edit.Warnings...)
 	}
 	return next, nil
 }

@@ -83,6 +83,12 @@ func (s *Service) store(ctx context.Context, path string, current *ledger.Text, 
 	if err != nil {
 		return nil, err
 	}
+	return s.storeText(ctx, current, row, next, summary)
+}
+
+// storeText is store for bytes that are prepared already.
+func (s *Service) storeText(ctx context.Context, current *ledger.Text, row catalog.Document, next *ledger.Text, summary string) (_ *mdbotv1.WriteResult, err error) {
+	path, raw := next.Path, next.Raw
 	if current != nil && current.Revision == next.Revision {
 		return writeResult(row, current, false), nil
 	}
