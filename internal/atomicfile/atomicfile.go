@@ -110,10 +110,28 @@ func WritePrivate(file string, data []byte) error {
 	})
 }
 
+// makePrivateFolder syncs the folder above each one that it makes.
+func makePrivateFolder(folder string) error {
+	if _, err := os.Stat(folder); !os.IsNotExist(err) || filepath.Dir(folder) == folder {
+		return err
+	}
+	if err := makePrivateFolder(filepath.Dir(folder)); err != nil {
+		return err
+	}
+	if err := os.MkdirAll(folder, 0o700); err != nil {
+		return err
+	}
+	if above, err := os.OpenRoot(filepath.Dir(folder)); err == nil {
+		defer above.Close()
+		SyncFolder(above, ".")
+	}
+	return nil
+}
+
 // FillPrivate is WritePrivate for content that is too large to hold in memory.
 func FillPrivate(file string, fill func(*os.File) error) error {
 	folder, name := filepath.Split(file)
-	if err := os.MkdirAll(folder, 0o700); err != nil {
+	if err := makePrivateFolder(filepath.Clean(folder)); err != nil {
 		return err
 	}
 	root, err := os.OpenRoot(folder)

@@ -63,9 +63,11 @@ func (f *Folder) Create(file string, raw []byte, mode fs.FileMode) (File, error)
 		newFolders = append(newFolders, dir)
 	}
 	created, err := create(root, file, raw, mode)
-	if err != nil {
-		for _, dir := range newFolders {
+	for _, dir := range newFolders {
+		if err != nil {
 			_ = root.Remove(dir)
+		} else {
+			atomicfile.SyncFolder(root, path.Dir(dir))
 		}
 	}
 	return created, err

@@ -53,6 +53,21 @@ func (a *Archive) Append(records []Record) error {
 	return errors.Join(err, file.Close())
 }
 
+// AppendMissing is Append for records that the journal may have already.
+func (a *Archive) AppendMissing(records []Record) error {
+	if len(records) == 0 {
+		return nil
+	}
+	known, err := a.records()
+	if err != nil {
+		return err
+	}
+	return a.Append(slices.DeleteFunc(records, func(record Record) bool {
+		i, found := slices.BinarySearchFunc(known, record.ID, func(r Record, id int64) int { return cmp.Compare(r.ID, id) })
+		return found && known[i].Revision == record.Revision
+	}))
+}
+
 // encode puts line ends first, so that a write cut short by a full disk spoils no later one.
 func encode(records []Record) (lines []byte, err error) {
 	for _, record := range records {
@@ -67,6 +82,11 @@ func encode(records []Record) (lines []byte, err error) {
 
 // Recover returns the journal as entries for a new catalogue.
 func (a *Archive) Recover() ([]*catalog.Entry, error) {
+	records, err := a.records()
+	return Entries(records), err
+}
+
+func (a *Archive) records() ([]Record, error) {
 	file, err := os.Open(a.journal())
 	if os.IsNotExist(err) {
 		return nil, nil
@@ -74,8 +94,7 @@ func (a *Archive) Recover() ([]*catalog.Entry, error) {
 		return nil, err
 	}
 	defer file.Close()
-	records, err := ReadRecords(file)
-	return Entries(records), err
+	return ReadRecords(file)
 }
 
 // Entries gathers records by document. The documents are hidden until a scan has seen their files.

@@ -4,7 +4,6 @@ package ledger
 
 import (
 	"context"
-	"log/slog"
 	"time"
 
 	"github.com/mdbot/mdbot/internal/events"
@@ -18,11 +17,12 @@ const External = "external"
 
 // Ledger records the changes of one library. Hold the lock of a path from reading its row until Commit.
 type Ledger struct {
-	Folder   *folder.Folder
-	Catalog  catalog.Store
-	Archive  *history.Archive
-	Wakeups  events.Bus
-	LocksDir string
+	Folder    *folder.Folder
+	Catalog   catalog.Store
+	Archive   *history.Archive
+	Retention history.Retention
+	Wakeups   events.Bus
+	LocksDir  string
 	// PlanFile holds the plan of a change of several files for as long as that is under way.
 	PlanFile string
 	// FinishPull brings the files in line with a pull whose process died. It is called under LockAll.
@@ -174,20 +174,15 @@ func (l *Ledger) Commit(ctx context.Context, batch catalog.Batch, changes ...*Ch
 	if err := l.Secure(changes...); err != nil {
 		return err
 	}
+	note := l.noteUnjournaled(changes) // it stays after a failure, since a commit whose answer is lost may have happened
 	if err := l.Catalog.Commit(ctx, batch); err != nil {
 		return err
 	}
-	var journal []history.Record
+	l.journal(changes, note)
 	logged := false
 	for _, change := range changes {
 		l.Withdraw(change)
 		logged = logged || !change.Quiet
-		if change.Archived {
-			journal = append(append(journal, change.superseded...), history.Records(change.Document, change.Versions)...)
-		}
-	}
-	if err := l.Archive.Append(journal); err != nil {
-		slog.Warn("the history's journal lacks a version that the catalogue has", "cause", err)
 	}
 	if logged {
 		l.Wakeups.Publish()

@@ -157,7 +157,10 @@ func (l *Ledger) perform(plan Plan, lenient bool) (failure error) {
 	for _, step := range slices.Concat(plan.Documents, plan.Attachments) {
 		if step.From != step.To && (!lenient || l.Folder.Holds(step.From) && !l.Folder.Holds(step.To)) {
 			failure = errors.Join(failure, l.Folder.Rename(step.From, step.To))
-			touched[path.Dir(step.From)], touched[path.Dir(step.To)] = true, true
+			touched[path.Dir(step.From)], touched["."] = true, true
+			for dir := path.Dir(step.To); dir != "."; dir = path.Dir(dir) { // any of them may be new
+				touched[dir] = true
+			}
 		}
 	}
 	for dir := range touched {

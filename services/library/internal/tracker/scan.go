@@ -2,6 +2,7 @@ package tracker
 
 import (
 	"context"
+	"log/slog"
 	"path/filepath"
 	"runtime"
 	"slices"
@@ -35,6 +36,9 @@ func (t *Tracker) scan(ctx context.Context, reparse bool, onFolder func(dir stri
 		if err := t.ledger.Settle(ctx); err != nil {
 			return err
 		}
+	}
+	if err := t.ledger.MendJournal(ctx); err != nil && ctx.Err() == nil {
+		slog.Warn("the history's journal may lack a version until a later scan", "cause", err)
 	}
 	found, err := t.survey(ctx, reparse, onFolder)
 	if err != nil && !fault.Is(err, fault.Unavailable) {

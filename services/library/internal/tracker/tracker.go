@@ -34,6 +34,8 @@ type Tracker struct {
 
 	mu       sync.Mutex
 	watching Watching
+	// shortage is why it polls.
+	shortage error
 	// scannedLog is the change log that a finished scan has covered. A replaced catalogue has another.
 	scannedLog string
 	latest     *attempt

@@ -1,12 +1,15 @@
 package tracker
 
 import (
+	"errors"
 	"log/slog"
 	"maps"
 	"os"
 	"path"
+	"runtime"
 	"slices"
 	"strings"
+	"syscall"
 	"time"
 	"unicode/utf8"
 
@@ -60,17 +63,19 @@ type watcher struct {
 
 func (t *Tracker) watch() {
 	w := &watcher{Tracker: t, dirty: map[string]bool{}}
-	var changes <-chan fsnotify.Event
-	var failures <-chan error
-	if system, err := fsnotify.NewBufferedWatcher(256); err == nil {
-		defer system.Close()
-		w.system, changes, failures = system, system.Events, system.Errors
-	} else {
-		slog.Warn("no file events, so the folder is polled", "cause", err)
-	}
+	defer func() {
+		if w.system != nil {
+			_ = w.system.Close()
+		}
+	}()
 	walk := time.NewTimer(w.walk())
 	var settled, overdue <-chan time.Time
 	for {
+		var changes <-chan fsnotify.Event
+		var failures <-chan error
+		if w.system != nil {
+			changes, failures = w.system.Events, w.system.Errors
+		}
 		due := false
 		select {
 		case <-t.ctx.Done():
@@ -170,34 +175,63 @@ func (w *watcher) walk() time.Duration {
 	w.needWalk = false
 	previous := w.folders
 	w.folders = map[string]bool{}
-	watchesAll := w.system != nil
-	w.setWatching(watchesAll)
+	var shortage error
+	if w.system == nil {
+		w.system, shortage = fsnotify.NewBufferedWatcher(256)
+	}
+	if shortage != nil || previous == nil {
+		w.setWatching(shortage)
+	}
 	var began, ended time.Time
 	succeeded := w.scanInBackground(func(dir string) {
 		if ended = time.Now(); began.IsZero() {
 			began = ended
 		}
 		w.folders[dir] = true
-		if watchesAll && w.system.Add(w.ledger.Folder.Absolute(dir)) != nil {
-			watchesAll = false
-			w.setWatching(false)
+		if shortage == nil {
+			if shortage = w.system.Add(w.ledger.Folder.Absolute(dir)); shortage != nil {
+				w.setWatching(shortage)
+			}
 		}
 	})
+	w.setWatching(shortage)
 	for dir := range previous {
 		if !w.folders[dir] && w.system != nil {
 			_ = w.system.Remove(w.ledger.Folder.Absolute(dir)) // usually gone with its folder
 		}
 	}
-	if watchesAll && succeeded && !w.away.Load() {
+	if shortage == nil && succeeded && !w.away.Load() {
 		return max(safetyInterval, safetyShare*ended.Sub(began))
 	}
 	return max(pollingInterval, pollingShare*ended.Sub(began))
 }
 
-func (w *watcher) setWatching(byEvents bool) {
+// setWatching takes the reason why some folder has no watch, or nil.
+func (w *watcher) setWatching(shortage error) {
 	w.mu.Lock()
 	defer w.mu.Unlock()
-	if w.watching = ByPolling; byEvents {
-		w.watching = ByEvents
+	if shortage != nil && w.watching != ByPolling {
+		slog.Warn("file events are missing, so the folder is polled", "cause", shortage)
 	}
+	if w.watching, w.shortage = ByEvents, shortage; shortage != nil {
+		w.watching = ByPolling
+	}
+}
+
+// PollingWarning is empty unless a limit of the system keeps this process from watching.
+func (t *Tracker) PollingWarning() string {
+	t.mu.Lock()
+	defer t.mu.Unlock()
+	var limit string
+	switch {
+	case runtime.GOOS == "linux" && errors.Is(t.shortage, syscall.ENOSPC):
+		limit = "the sysctl fs.inotify.max_user_watches"
+	case runtime.GOOS == "linux" && errors.Is(t.shortage, syscall.EMFILE):
+		limit = "the sysctl fs.inotify.max_user_instances"
+	case errors.Is(t.shortage, syscall.EMFILE):
+		limit = "the limit on open files"
+	default:
+		return ""
+	}
+	return "The system has run out of watches, so the folder is polled, and other programs' changes show later. Raise " + limit + "."
 }
