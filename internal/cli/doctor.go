@@ -95,11 +95,26 @@ func (c *checkup) checkLibrary(options suite.Options) {
 	}
 	c.add("library", sound, "%s. Documents: %d (%.1f MB), all indexed", status.Folder, status.DocumentCount, float64(status.SizeBytes)/1e6)
 	c.checkStatus(status)
+	c.add("history", sound, "%s", describeRetention(options.Settings))
 	for _, library := range localLibraries(options.Home, options.Settings) {
 		if library.Missing && library.Name != "" {
 			c.add("library", problem, "The folder of %s, %s, is missing. If it has moved, run `mdbot library reattach %[1]s NEW_FOLDER`.", library.Name, library.Folder)
 		}
 	}
+}
+
+func describeRetention(settings config.Settings) string {
+	var kept []string
+	if settings.HistoryDays > 0 {
+		kept = append(kept, fmt.Sprintf("the texts replaced in the last %d days", settings.HistoryDays))
+	}
+	if settings.HistoryVersions > 0 {
+		kept = append(kept, fmt.Sprintf("each document's latest %d versions", settings.HistoryVersions))
+	}
+	if len(kept) == 0 {
+		return "Every version is kept"
+	}
+	return "It keeps " + strings.Join(kept, ", ") + ", and what is under review. Other texts expire"
 }
 
 func (c *checkup) checkStatus(status suite.Status) {

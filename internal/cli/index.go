@@ -21,6 +21,7 @@ Servers do this by themselves; run it to do the work ahead of time.`,
 	rebuild := cmd.Flags().Bool("rebuild", false, "check for damage, and derive everything from the files again; history is kept")
 	embed := cmd.Flags().Bool("embed", false, "also embed the documents for search by meaning, on all cores; with --rebuild, all of them anew")
 	asJSON := cmd.Flags().Bool("json", false, "print the library's status as JSON")
+	addRetentionFlags(cmd)
 	cmd.RunE = func(cmd *cobra.Command, _ []string) error {
 		options, err := loadOptions(cmd)
 		if err != nil {
@@ -32,7 +33,8 @@ Servers do this by themselves; run it to do the work ahead of time.`,
 			return err
 		}
 		defer closeSoon(services.Close)
-		if options.Settings.LibraryAddress != "" && !*rebuild { // that service's opening scan is long over
+		// Another process's opening scan is long over, and only this kind of scan lets old versions expire.
+		if settings := options.Settings; !*rebuild && (settings.LibraryAddress != "" || settings.HistoryDays > 0 || settings.HistoryVersions > 0) {
 			if _, err := services.Library.Scan(cmd.Context(), &mdbotv1.ScanRequest{}); err != nil {
 				return err
 			}

@@ -105,6 +105,12 @@ func addToolFlags(cmd *cobra.Command) {
 	cmd.Flags().Var(&commaList{}, "tools", "offer only these `sets` (core, organize, history, tasks, templates, publishing, review, memory) and tools, between commas")
 	cmd.Flags().Var(&commaList{}, "protected", "`globs` of documents that agents may read and not change, between commas")
 	cmd.Flags().Int("truncate-bytes", 0, "cut a read after this many `bytes` (default 32768)")
+	addRetentionFlags(cmd)
+}
+
+func addRetentionFlags(cmd *cobra.Command) {
+	cmd.Flags().Int("history-days", 0, "let a text expire this many `days` after it was replaced (default: never)")
+	cmd.Flags().Int("history-versions", 0, "let all texts but those of each document's latest `count` of versions expire (default: none)")
 }
 
 func currentVersion() string {

@@ -39,6 +39,9 @@ type Settings struct {
 	TruncateBytes int                     `json:"truncate_bytes" unit:"bytes"`
 	Libraries     map[string]NamedLibrary `json:"libraries"`
 
+	HistoryDays     int `json:"history_days" unit:"days"`
+	HistoryVersions int `json:"history_versions" unit:"versions"`
+
 	ExistingLabelsOnly bool     `json:"existing_labels_only"`
 	Notify             bool     `json:"notify"`
 	Inbox              []string `json:"inbox"`
@@ -131,7 +134,14 @@ func (h Home) Load(flags map[string]string) (Settings, error) {
 		}
 	}
 	settings.Choose(settings.Library)
-	return settings, cmp.Or(CheckTruncateBytes(settings.TruncateBytes), settings.resolveModelPaths(h))
+	return settings, cmp.Or(CheckTruncateBytes(settings.TruncateBytes), settings.checkRetention(), settings.resolveModelPaths(h))
+}
+
+func (s Settings) checkRetention() error {
+	if s.HistoryDays < 0 || s.HistoryVersions < 0 {
+		return fault.New(fault.InvalidArgument, "history_days and history_versions cannot be negative").Then("Give 0 for no limit")
+	}
+	return nil
 }
 
 // CheckTruncateBytes refuses a bound that is out of range.

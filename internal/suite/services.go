@@ -89,10 +89,12 @@ func (n *Node) startLibrary(registrar grpc.ServiceRegistrar) error {
 		if err != nil {
 			return instance[*library.Service]{}, err
 		}
+		stopExpiry := service.Retain(settings.HistoryDays, settings.HistoryVersions)
 		stopGit := n.startGit(l, service)
 		stopInboxes, err := n.watchInboxes(inboxes, l, service)
 		if err != nil {
 			stopGit()
+			stopExpiry()
 		} else if n.options.Resident {
 			time.AfterFunc(handshakeTime, service.Start)
 		}
@@ -102,6 +104,7 @@ func (n *Node) startLibrary(registrar grpc.ServiceRegistrar) error {
 			close: func(bool) error {
 				stopInboxes()
 				stopGit()
+				stopExpiry()
 				return service.Close()
 			},
 		}, err

@@ -49,6 +49,9 @@ func (s *Service) GetStatus(ctx context.Context, req *mdbotv1.GetStatusRequest) 
 	if away, _ := s.tracker.AwayWarning(ctx); away != "" {
 		reply.Warnings = []string{away}
 	}
+	if polling := s.tracker.PollingWarning(); polling != "" {
+		reply.Warnings = append(reply.Warnings, polling)
+	}
 	if complete {
 		paths, err := s.catalog.Paths(ctx, catalog.Filter{})
 		if err != nil {
@@ -77,12 +80,15 @@ func syncConflicts(paths []string) []*mdbotv1.SyncConflict {
 	return conflicts
 }
 
-// Scan returns when the catalogue agrees with the folder.
+// Scan returns when the catalogue agrees with the folder, and the history with its retention.
 func (s *Service) Scan(ctx context.Context, req *mdbotv1.ScanRequest) (*mdbotv1.ScanResponse, error) {
 	if req.GetRebuild() {
 		if err := cmp.Or(s.catalog.Check(ctx), s.facts.Forget(ctx)); err != nil {
 			return nil, err
 		}
 	}
-	return &mdbotv1.ScanResponse{}, s.tracker.Scan(ctx, req.GetRebuild())
+	if err := s.tracker.Scan(ctx, req.GetRebuild()); err != nil {
+		return nil, err
+	}
+	return &mdbotv1.ScanResponse{}, s.expire(ctx)
 }

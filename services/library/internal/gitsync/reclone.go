@@ -5,6 +5,8 @@ import (
 	"slices"
 
 	"github.com/mdbot/mdbot/services/library/internal/ledger"
+
+	"github.com/mdbot/mdbot/services/library/internal/catalog"
 )
 
 // unsent says which versions the unpushed commits hold, so that they can be made again if the repository is lost.
@@ -12,6 +14,19 @@ type unsent struct {
 	After cursor `json:"after"`
 	// Pulled has the runs of versions that are not among them, each as the id before it and its last.
 	Pulled [][2]int64 `json:"pulled,omitempty"`
+}
+
+// Unsent returns a test for the versions that are yet to be committed, or whose commits may have to be made again.
+func (s Store) Unsent(head catalog.Head) (func(catalog.Version) bool, error) {
+	if !s.IsLinked() {
+		return func(catalog.Version) bool { return false }, nil
+	}
+	at, err := load[state](s, stateFile)
+	after := at.recloned().Cursor
+	if after.LogID != head.LogID {
+		return func(v catalog.Version) bool { return !v.Time.Before(after.Time) }, err
+	}
+	return func(v catalog.Version) bool { return v.ID > after.Version }, err
 }
 
 func (u *unsent) notePulled(from, to cursor) {
