@@ -9,25 +9,28 @@ import (
 	_ "modernc.org/sqlite"
 )
 
+var junk = strings.Repeat("junk", 1024)
+
+// harms are the ways in which a file is damaged.
+var harms = map[string]func(file string) error{
+	"deleted":     os.Remove,
+	"overwritten": func(file string) error { return os.WriteFile(file, []byte(junk), 0o600) },
+	"cut short":   func(file string) error { return os.Truncate(file, 5000) },
+	"spoilt past its first page": func(file string) error {
+		content, err := os.ReadFile(file)
+		for at := len(junk); at < len(content); at += len(junk) {
+			copy(content[at:], junk)
+		}
+		if err != nil {
+			return err
+		}
+		return os.WriteFile(file, content, 0o600)
+	},
+}
+
 func TestHistoryAndSearchSurviveALostDatabase(t *testing.T) {
 	onLaptop(t, "SQLite files")
 	t.Parallel()
-	junk := strings.Repeat("junk", 1024)
-	harms := map[string]func(file string) error{
-		"deleted":     os.Remove,
-		"overwritten": func(file string) error { return os.WriteFile(file, []byte(junk), 0o600) },
-		"cut short":   func(file string) error { return os.Truncate(file, 5000) },
-		"spoilt past its first page": func(file string) error {
-			content, err := os.ReadFile(file)
-			for at := len(junk); at < len(content); at += len(junk) {
-				copy(content[at:], junk)
-			}
-			if err != nil {
-				return err
-			}
-			return os.WriteFile(file, content, 0o600)
-		},
-	}
 	for _, database := range []string{"search.db", "catalog.db"} {
 		for name, harm := range harms {
 			t.Run(database+" "+name, func(t *testing.T) {

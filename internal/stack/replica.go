@@ -90,6 +90,16 @@ func (r *replica) stop() {
 	r.running = nil
 }
 
+func (r *replica) kill() {
+	r.mu.Lock()
+	defer r.mu.Unlock()
+	if r.running != nil {
+		_ = r.running.command.Process.Kill() // it may have ended already
+		<-r.running.exited
+		r.running = nil
+	}
+}
+
 func (r *replica) checkHealth(ctx context.Context) error {
 	ctx, cancel := context.WithTimeout(ctx, healthCheckTime)
 	defer cancel()

@@ -122,6 +122,18 @@ func (s *Stack) Stop(name string) error {
 	return err
 }
 
+// Kill ends every replica of a service at once, with no chance to tidy up.
+func (s *Stack) Kill(name string) error {
+	service, err := s.service(name)
+	if err != nil {
+		return err
+	}
+	for _, r := range service.replicas {
+		r.kill()
+	}
+	return nil
+}
+
 // StopReplica stops one replica, counted from 0.
 func (s *Stack) StopReplica(name string, index int) error {
 	service, err := s.service(name)

@@ -1,0 +1,288 @@
+package tests
+
+import (
+	"bytes"
+	"compress/gzip"
+	"database/sql"
+	"errors"
+	"fmt"
+	"maps"
+	"math/rand/v2"
+	"os"
+	"path/filepath"
+	"strings"
+	"testing"
+	"time"
+)
+
+func sleepUpTo(random *rand.Rand, limit time.Duration) {
+	time.Sleep(time.Duration(random.Int64N(int64(limit))))
+}
+
+// awaitFile returns as soon as it can, and gives up on a file that comes and goes too quickly.
+func awaitFile(path string) {
+	for deadline := time.Now().Add(2 * time.Second); time.Now().Before(deadline); time.Sleep(100 * time.Microsecond) {
+		if _, err := os.Stat(path); err == nil {
+			return
+		}
+	}
+}
+
+// killDuring has a new server repeat a call until it is killed. Mostly it first times a call, and then gives that time to
+// aim, so that the kills are spread over all steps on any machine. The other kills fall into the server's start.
+func (l *library) killDuring(random *rand.Rand, call func(*server) error, aim func(callTime time.Duration)) {
+	l.t.Helper()
+	s, ended := l.serve(), make(chan error)
+	wait := func() { sleepUpTo(random, 60*time.Millisecond) }
+	if random.IntN(6) > 0 {
+		must(l.t, call(s))
+		began := time.Now()
+		must(l.t, call(s))
+		callTime := time.Since(began)
+		wait = func() { aim(callTime) }
+	}
+	go func() {
+		err := call(s)
+		for ; err == nil; err = call(s) {
+		}
+		ended <- err
+	}()
+	wait()
+	s.kill()
+	if err := <-ended; strings.HasPrefix(err.Error(), "Error (") {
+		l.t.Fatalf("a call was refused: %v", err)
+	}
+}
+
+// wantRecoverable deletes the catalogue of a library that no server has open, and expects the same history without it.
+func (l *library) wantRecoverable(slugs ...string) {
+	l.t.Helper()
+	histories := func() (all []any) {
+		s := l.serve()
+		defer s.stop()
+		s.status()
+		for _, slug := range slugs {
+			for offset := 0; offset < s.versions(slug).num("total"); offset += 100 {
+				all = append(all, s.call("get_versions", args{"slug": slug, "limit": 100, "offset": offset}).get("versions"))
+			}
+		}
+		return all
+	}
+	want := histories()
+	must(l.t, os.Remove(l.statePath("catalog.db")))
+	equal(l.t, "the recovered history", histories(), want)
+}
+
+func TestFaultsKillsDuringWrites(t *testing.T) {
+	onLaptop(t, "a process that is killed")
+	t.Parallel()
+	random, l := seeded(t), newLibrary(t, nil)
+	// The writes go round: a creation, some appends, a replacement, a deletion. An empty text is no file.
+	textAt := func(write int) string {
+		switch turn := write % 10; turn {
+		case 0:
+			return ""
+		case 9:
+			return noise(uint64(write), 6000)
+		default:
+			return "# Log\n\n" + repeated(40+turn, fmt.Sprint("- from ", write-turn, " on, line %d\n"))
+		}
+	}
+	onDisk := func() string {
+		content, _ := os.ReadFile(l.path("log.md")) // it is missing after a deletion
+		return string(content)
+	}
+	done := 0
+	write := func(s *server) (err error) {
+		switch next := textAt(done + 1); (done + 1) % 10 {
+		case 0:
+			err = s.succeed("delete_document", args{"slug": "log", "confirm": true})
+		case 1:
+			err = s.succeed("create_document", args{"slug": "log", "title": "Log", "markdown": next})
+		case 9:
+			err = s.succeed("update_document", args{"slug": "log", "markdown": next})
+		default:
+			err = s.succeed("update_document", args{"slug": "log", "append": strings.TrimPrefix(next, textAt(done))})
+		}
+		if err == nil {
+			done++
+		}
+		return err
+	}
+	for kill := range shortOrSoak(8, 400) {
+		l.killDuring(random, write, func(callTime time.Duration) { sleepUpTo(random, 3*callTime) })
+		if onDisk() == textAt(done+1) {
+			done++
+		} else if onDisk() != textAt(done) {
+			t.Fatalf("after kill %d the file holds neither write %d nor the next: %.200q", kill, done, onDisk())
+		}
+	}
+	s := l.serve()
+	l.wantAsRebuilt(s, "line")
+	s.versions("log").want(args{"total": done})
+	for offset := 0; offset < done; offset += 100 {
+		page := s.call("get_versions", args{"slug": "log", "limit": 100, "offset": offset})
+		for i, id := range page.column("versions", "version_id") {
+			if want := textAt(done - offset - i); want != "" {
+				s.call("get_document", args{"slug": "log", "version_id": id}).want(args{"markdown": want})
+			}
+			page.want(args{fmt.Sprintf("versions.%d.author", i): clientName})
+		}
+	}
+	s.stop()
+	l.wantRecoverable("log")
+	t.Logf("%d writes", done)
+}
+
+func TestFaultsKillsDuringMoves(t *testing.T) {
+	onLaptop(t, "a process that is killed")
+	t.Parallel()
+	// The moves go round: the hub, then its folder, then both back.
+	places := []string{"east/hub", "east/centre", "west/centre", "west/hub"}
+	folderAt := func(move int) files {
+		hub := places[move%len(places)]
+		all := files{hub + ".md": "Hub. ![](map.png)\n", hub[:5] + "map.png": "\x89PNG", hub[:5] + "twin.md": "Twin.\n"}
+		for i := range 12 {
+			all[fmt.Sprintf("n/%02d.md", i)] = fmt.Sprintf("Note %d: [the hub](../%s.md)\n", i, hub)
+		}
+		return all
+	}
+	random, l := seeded(t), newLibrary(t, folderAt(0))
+	done, halfMade, plan := 0, 0, l.statePath("move.json")
+	move := func(s *server) error {
+		from, to := places[done%len(places)], places[(done+1)%len(places)]
+		if from[:5] != to[:5] {
+			from, to = from[:5], to[:5]
+		}
+		err := s.succeed("move_document", args{"slug": from, "new_slug": to})
+		if err == nil {
+			done++
+		}
+		return err
+	}
+	for kill := range shortOrSoak(4, 300) {
+		l.killDuring(random, move, func(callTime time.Duration) {
+			awaitFile(plan)
+			sleepUpTo(random, callTime/2)
+		})
+		if _, err := os.Stat(plan); err == nil {
+			halfMade++
+			victim := l.command("index") // the recovery is interrupted too
+			must(t, victim.Start())
+			sleepUpTo(random, 80*time.Millisecond)
+			_, _ = victim.Process.Kill(), victim.Wait() // it may have ended already
+			l.run("index")
+		}
+		found := l.contents()
+		maps.DeleteFunc(found, func(name, _ string) bool { return strings.HasSuffix(name, ".tmp") })
+		if maps.Equal(found, folderAt(done+1)) {
+			done++
+		} else if equal(t, fmt.Sprint("the folder after kill ", kill), found, folderAt(done)); t.Failed() {
+			return
+		}
+	}
+	s, hub := l.serve(), places[done%len(places)]
+	l.wantAsRebuilt(s, "hub", "twin")
+	for _, slug := range []string{hub, "n/00", "n/11"} {
+		s.versions(slug).want(args{"total": done + 1, "versions.0.author": clientName})
+	}
+	s.stop()
+	l.wantRecoverable(hub, "n/00", "n/11")
+	t.Logf("%d moves, of which %d were cut off half made", done, halfMade)
+}
+
+// toEarlierFormat undoes each format of the catalogue, the latest first.
+var toEarlierFormat = []string{
+	"SELECT 1",
+	"DROP INDEX versions_for_review; ALTER TABLE versions DROP COLUMN review_id; ALTER TABLE versions DROP COLUMN review_move",
+	"DROP INDEX versions_by_former_path; ALTER TABLE versions DROP COLUMN moved_from",
+	"ALTER TABLE log DROP COLUMN membership_seq",
+}
+
+// formatOf looks at a copy, so that the next process finds the files as they were left.
+func formatOf(t *testing.T, state string) (format int) {
+	t.Helper()
+	dir := filepath.Join(filepath.Dir(state), "copy")
+	must(t, os.CopyFS(dir, os.DirFS(state)))
+	defer os.RemoveAll(dir)
+	db, err := sql.Open("sqlite", filepath.Join(dir, "catalog.db"))
+	must(t, err)
+	defer db.Close()
+	_ = db.QueryRowContext(t.Context(), "SELECT max(version_id) FROM goose_db_version").Scan(&format) // there may be no table yet
+	return format
+}
+
+// asSnapshots lays a history out as earlier formats did, with a file for each text.
+func asSnapshots(t *testing.T, history string, texts map[string]string) {
+	t.Helper()
+	must(t, os.Remove(filepath.Join(history, "texts.gz")))
+	for revision, text := range texts {
+		var packed bytes.Buffer
+		packer := gzip.NewWriter(&packed)
+		_, err := packer.Write([]byte(text))
+		dir := filepath.Join(history, revision[:2])
+		must(t, errors.Join(err, packer.Close(), os.MkdirAll(dir, 0o700), os.WriteFile(filepath.Join(dir, revision+".md.gz"), packed.Bytes(), 0o600)))
+	}
+}
+
+func TestFaultsKillsDuringMigrations(t *testing.T) {
+	onLaptop(t, "a process that is killed")
+	t.Parallel()
+	random := seeded(t)
+	l, s := serveWithHistory(t)
+	history, texts := s.versions("owl").get("versions"), map[string]string{}
+	for _, slug := range []string{"owl", "gone"} {
+		for _, id := range s.versions(slug).column("versions", "version_id") {
+			r := s.call("get_document", args{"slug": slug, "version_id": id})
+			texts[r.str("revision")] = r.str("markdown")
+		}
+	}
+	s.stop()
+	state, latest := l.statePath(""), len(toEarlierFormat)+1
+	catalogue := filepath.Join(state, "catalog.db")
+	equal(t, "the format that toEarlierFormat starts from", formatOf(t, state), latest)
+	asSnapshots(t, filepath.Join(state, "history"), texts)
+
+	// There is a start for each earlier format, one with the history alone, and one with nothing.
+	var starts []string
+	keep := func() {
+		starts = append(starts, filepath.Join(t.TempDir(), "state"))
+		must(t, os.CopyFS(starts[len(starts)-1], os.DirFS(state)))
+	}
+	for i, undo := range toEarlierFormat {
+		execSQL(t, catalogue, fmt.Sprintf("%s; DELETE FROM goose_db_version WHERE version_id = %d; PRAGMA wal_checkpoint(TRUNCATE)", undo, latest-i))
+		keep()
+	}
+	must(t, os.Remove(catalogue))
+	keep()
+	starts = append(starts, t.TempDir())
+
+	// The window for a kill follows the machine's speed, so that most come before the migration has ended.
+	window, reached := 20*time.Millisecond, map[int]int{}
+	for kill := range shortOrSoak(1, 50) * len(starts) {
+		start := kill % len(starts)
+		must(t, errors.Join(os.RemoveAll(state), os.CopyFS(state, os.DirFS(starts[start])), os.RemoveAll(filepath.Join(state, "locks"))))
+		l.remove("gone.md")
+		victim := l.serve()
+		awaitFile(filepath.Join(state, "locks", "catalog.db"))
+		sleepUpTo(random, window)
+		victim.kill()
+		format := formatOf(t, state)
+		if reached[format]++; format == latest {
+			window = window * 7 / 10
+		} else {
+			window = window * 12 / 10
+		}
+		s := l.serve()
+		if start < len(starts)-1 {
+			wantWorking(s, history)
+		} else {
+			wantSlugs(t, s.listed(), "owl", "still")
+			wantSlugs(t, s.found("heron"), "still")
+		}
+		if s.stop(); t.Failed() {
+			t.Fatalf("that was after kill %d, which left format %d", kill, format)
+		}
+	}
+	t.Logf("kills by the format that they left: %v", reached)
+}
