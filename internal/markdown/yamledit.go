@@ -56,6 +56,10 @@ func yamlEntries(source string) (entries []yamlEntry, indent string) {
 
 func unquotedKey(written string) string {
 	if isQuote(written[0]) {
+		// Each key that is set looks at all the others, so the usual ones take no parse.
+		if inner, closed := strings.CutSuffix(written[1:], written[:1]); closed && !strings.ContainsAny(inner, "\\'\"\r\t") {
+			return inner
+		}
 		props, _ := parseYAML(written + ": 0\n")
 		for key := range props {
 			return key
