@@ -47,7 +47,7 @@ func (r *run) measureAll(text string) error {
 		return err
 	}
 	defer stop()
-	r.env = append(env, "MDBOT_MODEL_DIR="+filepath.Join(work, "no-models"))
+	r.env = append(slices.Clip(env), "MDBOT_MODEL_DIR="+filepath.Join(work, "no-models"))
 
 	calls, err := r.firstUse(text)
 	for i := 0; i < len(calls) && err == nil; i++ {

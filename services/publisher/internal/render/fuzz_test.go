@@ -1,6 +1,7 @@
 package render
 
 import (
+	"slices"
 	"strings"
 	"testing"
 	"unicode/utf8"
@@ -24,7 +25,7 @@ func FuzzArticles(f *testing.F) {
 			t.Skip("it is nested too deeply to look at")
 		}
 		for node := range root.Descendants() {
-			runs := node.Type == html.ElementNode && strings.Contains(" script style iframe object embed form link meta ", " "+node.Data+" ")
+			runs := node.Type == html.ElementNode && slices.Contains(strings.Fields("script style iframe object embed form link meta"), node.Data)
 			for _, a := range node.Attr {
 				isAddress := a.Key == "href" || a.Key == "src"
 				runs = runs || a.Key == "style" || strings.HasPrefix(a.Key, "on") || isAddress && strings.HasPrefix(strings.ToLower(strings.TrimSpace(a.Val)), "javascript:")
