@@ -4,6 +4,7 @@ import (
 	"bytes"
 	"encoding/json"
 	"maps"
+	"math/rand/v2"
 	"slices"
 	"strings"
 	"testing"
@@ -14,14 +15,33 @@ import (
 	"github.com/yuin/goldmark/text"
 
 	"github.com/mdbot/mdbot/internal/fault"
+	"github.com/mdbot/mdbot/internal/strain"
 )
 
-var fuzzSeeds = []string{
+var fuzzSeeds = append([]string{
 	"", "# A\n\ntext #tag\n\n## B\n\n- [ ] task due:2031-07-04\n  - [x] done\n\nC\n===\n> # D\n",
 	"---\ntitle: T # note\ntags: [a, 'b']\nsee: '[[x|y]]'\nlist:\n- 1\n- &x {a: b}\nmap:\n  k: *x\ntext: |\n  line\n---\nBody\n",
 	"+++\ntitle = 'T'\ntags = [\"a\", 'b']\nday = 2031-07-04\n[table]\nk = 1\n+++\r\n# H\r\n",
 	"[a](b.md#c \"t\") ![[d#^e|f]] [g]\n\n[g]: <h i>\n\n`[j](k)` $x #y$ %% #z %% <img src=\"l\">\n",
 	"1. a\n\n\t```\n\t# code\n\t```\n\n| a | b |\n|---|---|\n| [[c\\|d]] | e\u0301 ^id |\n\n<div>\n# no\n</div>",
+}, composedSeeds()...)
+
+// composedSeeds strings pieces of syntax together, which changing single bytes takes long to hit upon.
+func composedSeeds() []string {
+	pieces := strings.Split("\n,\n,\n\n,\r\n, ,  ,\t,a,b,é,# ,## ,#,===,---,---\n,+++\n,- ,1. ,> ,- [ ] ,```,`,$,$$,%%,[,],[[,]],](,),!,<,>,|,\\,: ,a: ,tags: ,',\",#t,[a]: b,<div>", ",")
+	seeds, random := make([]string, 20), rand.New(rand.NewPCG(1, 1))
+	if strain.Soaking() {
+		seeds = make([]string, 10_000)
+	}
+	for i := range seeds {
+		for range random.IntN(16) {
+			seeds[i] += pieces[random.IntN(len(pieces))]
+		}
+		if i%4 == 0 {
+			seeds[i] = "---\ntags: " + seeds[i] + "\n---\n"
+		}
+	}
+	return seeds
 }
 
 // skipUnlessText leaves out what Decode would never give.
@@ -294,6 +314,9 @@ func FuzzMerge(f *testing.F) {
 	f.Add("a\nb\nc\n", "A\nb\nc\n", "a\nb\nC")
 	f.Add("a\r\nb\r\n", "a\nx\nb\n", "a\r\ny\r\nb\r\n")
 	f.Add("# A\n\n1\n\n## B\n\n2\n", "# A\n\n## C\n\n2\n3\n", "## B\n\n2\n\n# A\n\n1\n")
+	for i, seed := range fuzzSeeds[2:] {
+		f.Add(seed+fuzzSeeds[i], seed+fuzzSeeds[i+1], fuzzSeeds[i+1]+seed)
+	}
 	f.Fuzz(func(t *testing.T, base, ours, theirs string) {
 		skipUnlessText(t, base, ours, theirs)
 		split := SplitChange(Parse(base), Parse(ours))
