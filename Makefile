@@ -70,7 +70,7 @@ stack-tools: $(CONDA_STAMP) $(QDRANT_STAMP) $(PYTHON_CLIENT) $(COLLECTOR) test-m
 
 lint-deploy: $(CONDA_STAMP) $(TOOLS)/golangci-lint
 	cd tools/collector && GOWORK=off ../../$(TOOLS)/golangci-lint run
-	$(CACHE)/stack/bin/shellcheck deploy/up deploy/testdata/docker .ci/run $(RENDER)/web/copy.sh
+	$(CACHE)/stack/bin/shellcheck deploy/up deploy/testdata/docker .ci/run tools/fuzz.sh $(RENDER)/web/copy.sh
 	env $$(sed -n 's/.*[$$]{\([A-Z_]*\):?.*/\1=unused/p' compose.yaml) $(CACHE)/stack/bin/docker-compose config --quiet
 
 lint: $(TOOLS)/golangci-lint $(TOOLS)/buf tests/client/node_modules app/node_modules $(PYTHON_TOOLS)/mypy
@@ -96,6 +96,8 @@ check-generated: $(GENERATORS)
 cross:
 	GOOS=darwin GOARCH=arm64 CGO_ENABLED=0 go build ./...
 	GOOS=windows GOARCH=amd64 CGO_ENABLED=0 go build ./...
+
+include $(wildcard mk/*.mk)
 
 # The tools' module stays out of the workspace, so that their dependencies never change the product's.
 $(TOOLS)/%: tools/go.mod
