@@ -38,7 +38,7 @@ func Main(args []string) int {
 	defer stop()
 	context.AfterFunc(ctx, stop) // a second signal ends the process at once
 
-	root := rootCommand()
+	root := Root()
 	root.SetArgs(args)
 	started := false
 	root.PersistentPreRunE = func(cmd *cobra.Command, _ []string) error {
@@ -60,7 +60,8 @@ func Main(args []string) int {
 	return 1
 }
 
-func rootCommand() *cobra.Command {
+// Root is the tree of commands, which the specification describes too.
+func Root() *cobra.Command {
 	root := &cobra.Command{
 		Use:   "mdbot",
 		Short: "Let AI agents search, read and safely edit a folder of markdown",
