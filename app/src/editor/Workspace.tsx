@@ -12,7 +12,7 @@ import { ReviewService } from "../proto/mdbot/v1/review_pb";
 import { PublishButton } from "../publishing/Publish";
 import type { Quote } from "../review/Comments";
 import { useCommands } from "../shell/Palette";
-import { documentPath, go, pathTo, root } from "../shell/routes";
+import { decoded, documentPath, go, pathTo, root } from "../shell/routes";
 import { View } from "../shell/View";
 import { authorName, count, folderOf } from "../ui/format";
 import { useKeys } from "../ui/hooks";
@@ -136,7 +136,7 @@ export function Workspace({ draft }: { draft: Draft }): ReactNode {
     const href = event.nativeEvent.composedPath().find((node) => node instanceof HTMLAnchorElement)?.getAttribute("href");
     if (!href || event.ctrlKey || event.metaKey || event.shiftKey || !(href.startsWith("#") || href.startsWith(`${root}/in/`))) return;
     event.preventDefault();
-    if (href.startsWith("#")) panes?.page.reveal(new URLSearchParams(`a=${href.slice(1)}`).get("a")!);
+    if (href.startsWith("#")) panes?.page.reveal(decoded(href.slice(1)));
     else navigate(href);
   };
   const togglePanel = (): void => {

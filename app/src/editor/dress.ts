@@ -4,7 +4,7 @@ import { base64Encode } from "@bufbuild/protobuf/wire";
 
 import { call } from "../api/client";
 import { EditorService } from "../proto/mdbot/v1/editor_pb";
-import { documentPath, root, urlOf } from "../shell/routes";
+import { decoded, documentPath, root, urlOf } from "../shell/routes";
 
 interface Libraries {
   hljs: { getLanguage(name: string): unknown; highlight(code: string, options: { language: string }): { value: string } };
@@ -82,7 +82,7 @@ export function parse(html: string): DocumentFragment {
   for (const link of content.querySelectorAll("a[href]")) {
     const [query = "", anchor] = link.getAttribute("href")!.split("#");
     const slug = query.startsWith("?") && new URLSearchParams(query).get("document");
-    if (slug) link.setAttribute("href", urlOf(documentPath(slug, { anchor: new URLSearchParams(`a=${anchor ?? ""}`).get("a")! })));
+    if (slug) link.setAttribute("href", urlOf(documentPath(slug, { anchor: decoded(anchor) })));
     else if (query) Object.assign(link, { target: "_blank", rel: "noreferrer" });
   }
   for (const box of content.querySelectorAll("input")) box.ariaLabel = box.checked ? "Done" : "To do";

@@ -29,10 +29,12 @@ export const urlOf = (path: string): string => baseOf(libraryInUrl() ?? "") + pa
 
 export const go = (path: string, { replace = false } = {}): void => navigate(urlOf(path), { replace });
 
+/** decodeURIComponent, but a stray % stays as it is. */
+export const decoded = (text = ""): string => new URLSearchParams(`v=${text.replace(/[+&]/g, encodeURIComponent)}`).get("v")!;
+
 /** Where a slug, or any mdbot:// link, leads. */
 export function pathOfLink(link: string): string {
   const [, kind, rest = "", anchor] = /^mdbot:\/\/([a-z]*)\/?([^#]*)#?(.*)/i.exec(link) ?? [];
-  const decoded = (text = ""): string => new URLSearchParams(`v=${text.replace(/[+&]/g, encodeURIComponent)}`).get("v")!; // it takes a stray %
   const name = decoded(rest);
   switch (kind) {
     case undefined:
