@@ -1,3 +1,4 @@
+// Package deploy_test checks the suite's image, its monitoring and the script that starts it.
 package deploy_test
 
 import (
