@@ -30,7 +30,8 @@ COPY --from=pages /render/assets/vendor services/publisher/internal/render/asset
 COPY --from=app /src/services/gateway/internal/app/bundle services/gateway/internal/app/bundle
 ARG VERSION
 RUN --mount=type=cache,target=/go/pkg/mod --mount=type=cache,target=/root/.cache/go-build \
-    CGO_ENABLED=1 go build -trimpath -ldflags "-s -w -X github.com/mdbot/mdbot/internal/cli.version=$VERSION" -o /mdbot ./cmd/mdbot
+    CGO_ENABLED=1 go build -trimpath -o /mdbot \
+      -ldflags "-s -w -X github.com/mdbot/mdbot/internal/release.version=$VERSION -X github.com/mdbot/mdbot/internal/release.builtFor=container" ./cmd/mdbot
 
 FROM debian:13.6-slim
 # A new named volume takes the owner of the folder that it is mounted on.

@@ -26,6 +26,7 @@ test("a click connects a client, and the rules reach the agent that it starts", 
 
   await expect(page.getByRole("button", { name: "Install the model" })).toBeVisible();
   await expect(page.getByRole("region", { name: "About" })).toContainText(`MD Bot ${world.run(["--version"]).split(" ")[1]}`);
+  await expect(page.getByRole("region", { name: "About" })).toContainText("To update it, run git pull && make install");
 });
 
 test("a key is checked and kept, tokens are made and revoked, and the app quits", async ({ world, page, open, request }) => {

@@ -115,11 +115,11 @@ func browseRemote(cmd *cobra.Command, options suite.Options, link url.Values) er
 }
 
 func registerLinks(cmd *cobra.Command, options suite.Options) error {
-	own, err := connect.OwnPath()
+	own, err := connect.Own(options.Home, options.Settings, "app")
 	if err != nil {
 		return err
 	}
-	line, library := []string{own, "app"}, options.Settings.Library
+	line, library := append([]string{own.Command}, own.Args...), options.Settings.Library
 	if remote := options.Settings.Remote; remote != "" {
 		line = append(line, "--remote", remote)
 	} else if location, err := options.Home.Locate(options.Settings); err != nil {
@@ -130,9 +130,9 @@ func registerLinks(cmd *cobra.Command, options suite.Options) error {
 	if library != "" {
 		line = append(line, "--library", library)
 	}
-	for variable, path := range connect.Places(options.Home, options.Settings) {
+	for variable, value := range own.Env {
 		if runtime.GOOS != "windows" { // there, variables are the user's and not a shell's
-			line = append([]string{"env", variable + "=" + path}, line...)
+			line = append([]string{"env", variable + "=" + value}, line...)
 		}
 	}
 	place, err := desktop.Register(cmd.Context(), append(line, "--"))

@@ -4,16 +4,11 @@ import (
 	"encoding/json"
 	"fmt"
 	"io"
-	"strings"
 
 	"github.com/spf13/cobra"
 
 	"github.com/mdbot/mdbot/internal/suite"
-	mdbotv1 "github.com/mdbot/mdbot/proto/mdbot/v1"
 )
-
-// The author of the changes made from the command line.
-const cliAuthor = "mdbot-cli"
 
 func callCommand() *cobra.Command {
 	cmd := &cobra.Command{
@@ -42,39 +37,6 @@ With no arguments, list the tools and their parameters.`,
 	}
 	addToolFlags(cmd)
 	return cmd
-}
-
-// callTool never settles for a partial answer, since no later call of this process could complete it.
-func callTool(cmd *cobra.Command, by actor, tool string, arguments json.RawMessage) suite.Result {
-	options, err := loadOptions(cmd)
-	if err != nil {
-		return suite.Failure(err)
-	}
-	if by == aPerson {
-		forPeople(&options)
-	}
-	if options.Settings.Remote != "" {
-		return callRemote(cmd, by, options.Settings, tool, arguments)
-	}
-	services, err := open(cmd, options)
-	if err != nil {
-		return suite.Failure(err)
-	}
-	defer closeSoon(services.Close)
-	session := services.Session
-	if by == aPerson {
-		session = session.ForPerson()
-	}
-	result := session.Call(cmd.Context(), cliAuthor, tool, arguments)
-	if !result.Partial {
-		return result
-	}
-	var asked struct{ Mode string }
-	_ = json.Unmarshal(arguments, &asked) // the tool has read them already
-	byMeaning := strings.EqualFold(asked.Mode, "semantic") || strings.EqualFold(asked.Mode, "hybrid")
-	// If this fails, the second answer says why, and is what can be had.
-	_ = updateIndexes(cmd, services, &mdbotv1.UpdateIndexRequest{Embed: byMeaning})
-	return session.Call(cmd.Context(), cliAuthor, tool, arguments)
 }
 
 func printStructured(cmd *cobra.Command, result suite.Result) error {

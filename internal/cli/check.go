@@ -86,22 +86,14 @@ func findLinkFaults(cmd *cobra.Command, withOrphans bool) (found linkFindings, f
 		return found, suite.Failure(err)
 	}
 	forPeople(&options)
-	call := func(arguments []byte) suite.Result {
-		return callRemote(cmd, anAgent, options.Settings, "get_links", arguments)
+	box, err := openToolbox(cmd, options, anAgent)
+	if err != nil {
+		return found, suite.Failure(err)
 	}
-	if options.Settings.Remote == "" {
-		services, err := open(cmd, options)
-		if err != nil {
-			return found, suite.Failure(err)
-		}
-		defer closeSoon(services.Close)
-		call = func(arguments []byte) suite.Result {
-			return services.Call(cmd.Context(), cliAuthor, "get_links", arguments)
-		}
-	}
+	defer box.close()
 	found = linkFindings{[]linkFinding{}, []linkFinding{}, []string{}}
 	for offset := 0; ; {
-		result := call(fmt.Appendf(nil, `{"limit": %d, "offset": %d}`, linksPerCall, offset))
+		result := box.call("get_links", fmt.Appendf(nil, `{"limit": %d, "offset": %d}`, linksPerCall, offset))
 		if result.Err != nil {
 			return found, result
 		} else if result.Partial {

@@ -111,10 +111,10 @@ func serverEntry(cmd *cobra.Command, name string) (server connect.Server, err er
 	if err != nil {
 		return server, err
 	}
-	server = connect.Server{Name: name, Args: []string{"--stdio"}, Env: connect.Places(options.Home, options.Settings)}
-	if server.Command, err = connect.OwnPath(); err != nil {
+	if server, err = connect.Own(options.Home, options.Settings, "--stdio"); err != nil {
 		return server, err
 	}
+	server.Name = name
 	settings, libraries := options.Settings, options.Settings.Chosen()
 	if settings.Remote != "" {
 		server.Args, server.Env["MDBOT_TOKEN"] = append(server.Args, "--remote", settings.Remote), settings.Token

@@ -15,6 +15,7 @@ import (
 	"github.com/mdbot/mdbot/internal/config"
 	"github.com/mdbot/mdbot/internal/connect"
 	"github.com/mdbot/mdbot/internal/fault"
+	"github.com/mdbot/mdbot/internal/release"
 	"github.com/mdbot/mdbot/internal/suite"
 	mdbotv1 "github.com/mdbot/mdbot/proto/mdbot/v1"
 )
@@ -54,7 +55,7 @@ func doctorCommand() *cobra.Command {
 		Long: "Check the settings, the library, its indexes, the model and the clients' configurations.\nThe exit status is 1 if there is a problem.",
 		RunE: func(cmd *cobra.Command, _ []string) error {
 			c := &checkup{cmd: cmd}
-			c.add("program", sound, "mdbot %s on %s/%s", currentVersion(), runtime.GOOS, runtime.GOARCH)
+			c.add("program", sound, "mdbot %s on %s/%s", release.Version(), runtime.GOOS, runtime.GOARCH)
 			if options, err := loadOptions(cmd); c.failed("settings", err) {
 				c.checkClients(config.Home(""), options.Settings)
 			} else {
@@ -73,7 +74,7 @@ func (c *checkup) checkLibrary(options suite.Options) {
 		listed, err := fieldsOf[struct {
 			Total int
 			Error struct{ Message string }
-		}](c.cmd, callRemote(c.cmd, anAgent, options.Settings, "list_documents", []byte("{}")))
+		}](c.cmd, callTool(c.cmd, anAgent, "list_documents", []byte("{}")))
 		if listed.Error.Message != "" {
 			c.add("server", problem, "%s", listed.Error.Message)
 		} else if !c.failed("server", err) {
@@ -150,7 +151,7 @@ func (c *checkup) checkClients(home config.Home, settings config.Settings) {
 			c.add(client.ID, problem, "%s cannot be used: %v. Mend it.", client.File(system), err)
 		}
 		for _, name := range slices.Sorted(maps.Keys(servers)) {
-			if server := servers[name]; strings.HasPrefix(filepath.Base(server.Command), "mdbot") {
+			if server := servers[name]; server.IsMDBot() {
 				server.Name = name
 				c.checkEntry(client, server, home, settings)
 			}

@@ -64,12 +64,12 @@ Front matter and %%comments%% are left out. DOCX needs pandoc; PDF needs Chromiu
 }
 
 func (e *exporter) run(args []string) error {
-	call, done, err := toolCaller(e.cmd)
+	box, err := openOneLibrary(e.cmd)
 	if err != nil {
 		return err
 	}
-	defer done()
-	e.call = call
+	defer box.close()
+	e.call = box.call
 	if e.project != "" {
 		return e.exportProject()
 	}

@@ -51,12 +51,12 @@ Nothing is overwritten: a name that is taken gets a number, and what was importe
 		if *dryRun {
 			return importAll(cmd, files, nil)
 		}
-		call, done, err := toolCaller(cmd)
+		box, err := openOneLibrary(cmd)
 		if err != nil {
 			return err
 		}
-		defer done()
-		return importAll(cmd, files, call)
+		defer box.close()
+		return importAll(cmd, files, box.call)
 	}
 	return []*cobra.Command{cmd}
 }

@@ -21,7 +21,7 @@ func modelCommand() *cobra.Command {
 		Long: `Fetch the model (90 MB) from huggingface.co, or from HF_ENDPOINT, into MDBOT_MODEL_DIR. If there is
 no ONNX Runtime, take it out of its makers' package with your own pip or npm.
 
-Run it again to resume a download or to replace a damaged file. Nothing else ever downloads anything.`,
+Run it again to resume a download or to replace a damaged file. Nothing is ever downloaded unasked.`,
 		Args: cobra.NoArgs,
 		RunE: func(cmd *cobra.Command, _ []string) error {
 			_, settings, err := loadSettings(cmd)

@@ -1,8 +1,6 @@
 package cli
 
 import (
-	"encoding/json"
-	"errors"
 	"log/slog"
 	"os"
 	"slices"
@@ -13,6 +11,7 @@ import (
 
 	"github.com/mdbot/mdbot/internal/config"
 	"github.com/mdbot/mdbot/internal/fault"
+	"github.com/mdbot/mdbot/internal/release"
 	"github.com/mdbot/mdbot/internal/suite"
 )
 
@@ -44,23 +43,9 @@ func loadSettings(cmd *cobra.Command) (config.Home, config.Settings, error) {
 	return home, settings, err
 }
 
-// actor is who a command calls tools for.
-type actor bool
-
-const (
-	anAgent actor = false
-	aPerson actor = true
-)
-
-// forPeople lifts the limits that are meant for agents.
-func forPeople(options *suite.Options) {
-	options.Settings.Tools, options.Settings.TruncateBytes, options.Settings.ExistingLabelsOnly = nil, 0, false
-	options.Settings.Propose = false
-}
-
 func loadOptions(cmd *cobra.Command) (suite.Options, error) {
 	home, settings, err := loadSettings(cmd)
-	return suite.Options{Home: home, Settings: settings, Version: currentVersion()}, err
+	return suite.Options{Home: home, Settings: settings, Version: release.Version()}, err
 }
 
 // open starts the services on the library that the command line chooses.
@@ -92,27 +77,6 @@ func closeSoon(closeAll func() error) {
 	}
 }
 
-// repeated is a flag that keeps each of its values whole, and reads as the first.
-type repeated struct{ values []string }
-
-func (f *repeated) Type() string { return "string" }
-
-func (f *repeated) String() string {
-	if len(f.values) == 0 {
-		return ""
-	}
-	return f.values[0]
-}
-
-func (f *repeated) Set(value string) error {
-	if value == "" {
-		return errors.New("it cannot be empty")
-	} else if !slices.Contains(f.values, value) {
-		f.values = append(f.values, value)
-	}
-	return nil
-}
-
 // takingSeveral are the commands, besides --stdio, that work on several libraries at once.
 var takingSeveral = []string{"call", "check", "connect", "diff", "get", "history", "index", "list", "new", "publish", "pull", "restore", "search"}
 
@@ -128,43 +92,4 @@ func checkOneLibrary(cmd *cobra.Command, chosen []string) error {
 		next = "Name them with `mdbot library add`, give at most one --library, and have clients use /mcp/NAME+NAME"
 	}
 	return fault.New(fault.InvalidArgument, "`%s` works on one library, and %d are chosen: %s", cmd.CommandPath(), len(chosen), strings.Join(chosen, ", ")).Then("%s", next)
-}
-
-// commaList is a flag whose repeats add up.
-type commaList struct{ values []string }
-
-func (f *commaList) String() string { return strings.Join(f.values, ",") }
-func (f *commaList) Type() string   { return "list" }
-
-func (f *commaList) Set(value string) error {
-	f.values = append(f.values, value)
-	return nil
-}
-
-// caller calls a tool for a person, here or on a server.
-type caller func(tool string, arguments json.RawMessage) suite.Result
-
-// toolCaller is for a command that makes many calls.
-func toolCaller(cmd *cobra.Command) (call caller, done func(), err error) {
-	options, err := loadOptions(cmd)
-	if err != nil {
-		return nil, nil, err
-	}
-	if forPeople(&options); options.Settings.Remote != "" {
-		remote, err := openRemoteAs(aPerson, options.Settings)
-		if err == nil {
-			err = checkOneLibrary(cmd, strings.Split(remote.Library, "+"))
-		}
-		return func(tool string, arguments json.RawMessage) suite.Result {
-			return remote.Call(cmd.Context(), tool, arguments)
-		}, func() {}, err
-	}
-	services, err := open(cmd, options)
-	if err != nil {
-		return nil, nil, err
-	}
-	session := services.ForPerson()
-	return func(tool string, arguments json.RawMessage) suite.Result {
-		return session.Call(cmd.Context(), cliAuthor, tool, arguments)
-	}, func() { closeSoon(services.Close) }, nil
 }

@@ -2,22 +2,14 @@ package cli
 
 import (
 	"cmp"
-	"encoding/json"
 	"strconv"
 	"strings"
-	"time"
 
 	"github.com/spf13/cobra"
 
 	"github.com/mdbot/mdbot/internal/config"
 	"github.com/mdbot/mdbot/internal/fault"
 	"github.com/mdbot/mdbot/internal/suite"
-)
-
-// A server goes on indexing by itself, so a partial answer is worth asking for again.
-const (
-	partialRetries = 10
-	partialPause   = 500 * time.Millisecond
 )
 
 func checkNotRemote(cmd *cobra.Command, settings config.Settings) error {
@@ -64,25 +56,4 @@ func openRemote(settings config.Settings) (*suite.Remote, error) {
 		remote.Query.Set("truncate_bytes", strconv.Itoa(settings.TruncateBytes))
 	}
 	return remote, nil
-}
-
-func openRemoteAs(by actor, settings config.Settings) (*suite.Remote, error) {
-	remote, err := openRemote(settings)
-	if err == nil && by == aPerson {
-		remote.Query.Set("person", "true")
-	}
-	return remote, err
-}
-
-func callRemote(cmd *cobra.Command, by actor, settings config.Settings, tool string, arguments json.RawMessage) suite.Result {
-	remote, err := openRemoteAs(by, settings)
-	if err != nil {
-		return suite.Failure(err)
-	}
-	for attempt := 0; ; attempt++ {
-		if result := remote.Call(cmd.Context(), tool, arguments); !result.Partial || attempt == partialRetries {
-			return result
-		}
-		time.Sleep(partialPause)
-	}
 }

@@ -9,18 +9,15 @@ import (
 	"log/slog"
 	"os"
 	"os/signal"
-	"runtime/debug"
 	"syscall"
 
 	"github.com/spf13/cobra"
 
 	"github.com/mdbot/mdbot/internal/fault"
+	"github.com/mdbot/mdbot/internal/release"
 	"github.com/mdbot/mdbot/internal/suite"
 	"github.com/mdbot/mdbot/internal/telemetry"
 )
-
-// version is set by the Makefile.
-var version = ""
 
 // errReported ends a command that has printed its own failure.
 var errReported = errors.New("reported")
@@ -74,7 +71,7 @@ Settings come from flags, then MDBOT_* variables, then config.json (see "mdbot p
   mdbot --stdio --library ~/notes       what an MCP client should run
   mdbot search --library ~/notes "how do we roll back"
   mdbot call get_versions '{"slug": "ideas"}'`,
-		Version:       currentVersion(),
+		Version:       release.Version(),
 		SilenceErrors: true,
 		SilenceUsage:  true,
 	}
@@ -94,32 +91,9 @@ Settings come from flags, then MDBOT_* variables, then config.json (see "mdbot p
 	}
 	root.AddCommand(searchCommand(), listCommand(), getCommand(), callCommand(), indexCommand(), modelCommand(), libraryCommand(), pathsCommand(),
 		serveCommand(), appCommand(), healthCommand(), tokenCommand(), backupCommand(), publishCommand(), pullCommand(), loginCommand(),
-		newCommand(), historyCommand(), diffCommand(), restoreCommand(), undoCommand(), purgeCommand(), reviewCommand(), connectCommand(), doctorCommand(), exportCommand())
+		newCommand(), historyCommand(), diffCommand(), restoreCommand(), undoCommand(), purgeCommand(), reviewCommand(), connectCommand(), doctorCommand(), exportCommand(),
+		updateCommand())
 	root.AddCommand(linkCommands()...)
 	root.AddCommand(importCommands()...)
 	return root
-}
-
-func addToolFlags(cmd *cobra.Command) {
-	cmd.Flags().Bool("read-only", false, "leave out the tools that write")
-	cmd.Flags().Bool("propose", false, "have every change wait for a person's review")
-	cmd.Flags().Var(&commaList{}, "tools", "offer only these `sets` (core, organize, history, tasks, templates, publishing, review, memory) and tools, between commas")
-	cmd.Flags().Var(&commaList{}, "protected", "`globs` of documents that agents may read and not change, between commas")
-	cmd.Flags().Int("truncate-bytes", 0, "cut a read after this many `bytes` (default 32768)")
-	addRetentionFlags(cmd)
-}
-
-func addRetentionFlags(cmd *cobra.Command) {
-	cmd.Flags().Int("history-days", 0, "let a text expire this many `days` after it was replaced (default: never)")
-	cmd.Flags().Int("history-versions", 0, "let all texts but those of each document's latest `count` of versions expire (default: none)")
-}
-
-func currentVersion() string {
-	if version != "" {
-		return version
-	}
-	if build, ok := debug.ReadBuildInfo(); ok && build.Main.Version != "(devel)" && build.Main.Version != "" {
-		return build.Main.Version
-	}
-	return "0.1.0-dev"
 }

@@ -5,9 +5,7 @@ import (
 	"context"
 	"fmt"
 	"os"
-	"path/filepath"
 	"slices"
-	"strings"
 
 	"github.com/mdbot/mdbot/internal/config"
 	"github.com/mdbot/mdbot/internal/connect"
@@ -36,7 +34,7 @@ func (m *Machine) entries(client connect.Client, file string, library config.Loc
 	content, _ := os.ReadFile(file)              // without one, it has no server
 	servers, _ = client.Servers(string(content)) // connecting says what is wrong with it
 	for _, server := range servers {
-		if slices.Contains(server.Args, "--stdio") && !slices.Contains(server.Args, "--remote") && strings.HasPrefix(filepath.Base(server.Command), "mdbot") {
+		if slices.Contains(server.Args, "--stdio") && !slices.Contains(server.Args, "--remote") && server.IsMDBot() {
 			flags := map[string]string{}
 			if at := slices.Index(server.Args, "--library"); at >= 0 && at+1 < len(server.Args) {
 				flags["library"] = server.Args[at+1]
@@ -68,9 +66,9 @@ func (m *Machine) ListClients(ctx context.Context, _ *mdbotv1.ListClientsRequest
 func (m *Machine) ConnectClient(ctx context.Context, req *mdbotv1.ConnectClientRequest) (*mdbotv1.ConnectClientResponse, error) {
 	client, findErr := connect.Find(req.GetId())
 	system, systemErr := connect.ThisSystem()
-	command, pathErr := connect.OwnPath()
 	argument, library, err := m.chosen(ctx)
-	if err := cmp.Or(findErr, systemErr, pathErr, err); err != nil {
+	server, ownErr := connect.Own(m.Home, m.Settings, "--stdio", "--library", argument)
+	if err := cmp.Or(findErr, systemErr, err, ownErr); err != nil {
 		return nil, err
 	}
 	file := client.File(system)
@@ -78,7 +76,7 @@ func (m *Machine) ConnectClient(ctx context.Context, req *mdbotv1.ConnectClientR
 	if connected {
 		return nil, fault.New(fault.AlreadyExists, "%s has this library already, in %s", client.Name, file).Then("To change the entry, run `mdbot connect`")
 	}
-	server := connect.Server{Name: "mdbot", Command: command, Args: []string{"--stdio", "--library", argument}, Env: connect.Places(m.Home, m.Settings)}
+	server.Name = "mdbot"
 	for number := 2; servers[server.Name].Command+servers[server.Name].URL != ""; number++ {
 		server.Name = fmt.Sprintf("mdbot-%d", number)
 	}

@@ -1,5 +1,5 @@
 // Package machine is what `mdbot app` may do on its user's own machine: hand out tickets, connect clients,
-// choose where to publish, and fetch the model.
+// choose where to publish, fetch the model, and update MD Bot.
 package machine
 
 import (
@@ -7,6 +7,7 @@ import (
 	"context"
 	"os"
 	"strings"
+	"sync"
 
 	"github.com/mdbot/mdbot/internal/config"
 	"github.com/mdbot/mdbot/internal/login"
@@ -21,6 +22,9 @@ type Machine struct {
 	Settings config.Settings
 	// Stop ends the server.
 	Stop func()
+
+	updating  sync.Mutex
+	updatedTo string
 }
 
 // GetDestination implements mdbotv1.MachineServiceServer.

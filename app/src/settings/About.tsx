@@ -7,14 +7,11 @@ import { useSession } from "../api/session";
 import { MachineService } from "../proto/mdbot/v1/app_pb";
 import { root } from "../shell/routes";
 import { Section, Setting } from "./Section";
+import { Update } from "./Update";
 
 export function About(): ReactNode {
   const { server, library } = useSession();
-  const howToUpdate = server.ownsMachine ? (
-    <>
-      To update, run <code>git pull &amp;&amp; make install</code> in its folder, and start it again.
-    </>
-  ) : (
+  const howToUpdate = !server.ownsMachine && (
     <>
       To update, its operator runs <code>git pull &amp;&amp; deploy/up</code>, or restarts it with a newer binary.
     </>
@@ -26,6 +23,7 @@ export function About(): ReactNode {
           Licences
         </a>
       </Setting>
+      {server.ownsMachine && <Update />}
       <Setting name="This library's folder" about={library.folder} />
       {server.ownsMachine && (
         <Setting name="MD App's server" about={<>Agents work without it. After <code>mdbot app --register</code>, any mdbot:// link starts it.</>}>

@@ -1644,6 +1644,186 @@ func (*InstallModelResponse) Descriptor() ([]byte, []int) {
 	return file_mdbot_v1_app_proto_rawDescGZIP(), []int{29}
 }
 
+type GetUpdateRequest struct {
+	state protoimpl.MessageState `protogen:"open.v1"`
+	// Without this, no other host is asked.
+	AskFeed       bool `protobuf:"varint,1,opt,name=ask_feed,json=askFeed,proto3" json:"ask_feed,omitempty"`
+	unknownFields protoimpl.UnknownFields
+	sizeCache     protoimpl.SizeCache
+}
+
+func (x *GetUpdateRequest) Reset() {
+	*x = GetUpdateRequest{}
+	mi := &file_mdbot_v1_app_proto_msgTypes[30]
+	ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
+	ms.StoreMessageInfo(mi)
+}
+
+func (x *GetUpdateRequest) String() string {
+	return protoimpl.X.MessageStringOf(x)
+}
+
+func (*GetUpdateRequest) ProtoMessage() {}
+
+func (x *GetUpdateRequest) ProtoReflect() protoreflect.Message {
+	mi := &file_mdbot_v1_app_proto_msgTypes[30]
+	if x != nil {
+		ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
+		if ms.LoadMessageInfo() == nil {
+			ms.StoreMessageInfo(mi)
+		}
+		return ms
+	}
+	return mi.MessageOf(x)
+}
+
+// Deprecated: Use GetUpdateRequest.ProtoReflect.Descriptor instead.
+func (*GetUpdateRequest) Descriptor() ([]byte, []int) {
+	return file_mdbot_v1_app_proto_rawDescGZIP(), []int{30}
+}
+
+func (x *GetUpdateRequest) GetAskFeed() bool {
+	if x != nil {
+		return x.AskFeed
+	}
+	return false
+}
+
+type GetUpdateResponse struct {
+	state protoimpl.MessageState `protogen:"open.v1"`
+	// The version on disk, which after an update is not the one that runs.
+	Installed string `protobuf:"bytes,1,opt,name=installed,proto3" json:"installed,omitempty"`
+	// The feed's latest version, if it was asked and that is newer.
+	Newer string `protobuf:"bytes,2,opt,name=newer,proto3" json:"newer,omitempty"`
+	// How to update an installation that cannot update itself.
+	Advice        string `protobuf:"bytes,3,opt,name=advice,proto3" json:"advice,omitempty"`
+	unknownFields protoimpl.UnknownFields
+	sizeCache     protoimpl.SizeCache
+}
+
+func (x *GetUpdateResponse) Reset() {
+	*x = GetUpdateResponse{}
+	mi := &file_mdbot_v1_app_proto_msgTypes[31]
+	ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
+	ms.StoreMessageInfo(mi)
+}
+
+func (x *GetUpdateResponse) String() string {
+	return protoimpl.X.MessageStringOf(x)
+}
+
+func (*GetUpdateResponse) ProtoMessage() {}
+
+func (x *GetUpdateResponse) ProtoReflect() protoreflect.Message {
+	mi := &file_mdbot_v1_app_proto_msgTypes[31]
+	if x != nil {
+		ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
+		if ms.LoadMessageInfo() == nil {
+			ms.StoreMessageInfo(mi)
+		}
+		return ms
+	}
+	return mi.MessageOf(x)
+}
+
+// Deprecated: Use GetUpdateResponse.ProtoReflect.Descriptor instead.
+func (*GetUpdateResponse) Descriptor() ([]byte, []int) {
+	return file_mdbot_v1_app_proto_rawDescGZIP(), []int{31}
+}
+
+func (x *GetUpdateResponse) GetInstalled() string {
+	if x != nil {
+		return x.Installed
+	}
+	return ""
+}
+
+func (x *GetUpdateResponse) GetNewer() string {
+	if x != nil {
+		return x.Newer
+	}
+	return ""
+}
+
+func (x *GetUpdateResponse) GetAdvice() string {
+	if x != nil {
+		return x.Advice
+	}
+	return ""
+}
+
+type InstallUpdateRequest struct {
+	state         protoimpl.MessageState `protogen:"open.v1"`
+	unknownFields protoimpl.UnknownFields
+	sizeCache     protoimpl.SizeCache
+}
+
+func (x *InstallUpdateRequest) Reset() {
+	*x = InstallUpdateRequest{}
+	mi := &file_mdbot_v1_app_proto_msgTypes[32]
+	ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
+	ms.StoreMessageInfo(mi)
+}
+
+func (x *InstallUpdateRequest) String() string {
+	return protoimpl.X.MessageStringOf(x)
+}
+
+func (*InstallUpdateRequest) ProtoMessage() {}
+
+func (x *InstallUpdateRequest) ProtoReflect() protoreflect.Message {
+	mi := &file_mdbot_v1_app_proto_msgTypes[32]
+	if x != nil {
+		ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
+		if ms.LoadMessageInfo() == nil {
+			ms.StoreMessageInfo(mi)
+		}
+		return ms
+	}
+	return mi.MessageOf(x)
+}
+
+// Deprecated: Use InstallUpdateRequest.ProtoReflect.Descriptor instead.
+func (*InstallUpdateRequest) Descriptor() ([]byte, []int) {
+	return file_mdbot_v1_app_proto_rawDescGZIP(), []int{32}
+}
+
+type InstallUpdateResponse struct {
+	state         protoimpl.MessageState `protogen:"open.v1"`
+	unknownFields protoimpl.UnknownFields
+	sizeCache     protoimpl.SizeCache
+}
+
+func (x *InstallUpdateResponse) Reset() {
+	*x = InstallUpdateResponse{}
+	mi := &file_mdbot_v1_app_proto_msgTypes[33]
+	ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
+	ms.StoreMessageInfo(mi)
+}
+
+func (x *InstallUpdateResponse) String() string {
+	return protoimpl.X.MessageStringOf(x)
+}
+
+func (*InstallUpdateResponse) ProtoMessage() {}
+
+func (x *InstallUpdateResponse) ProtoReflect() protoreflect.Message {
+	mi := &file_mdbot_v1_app_proto_msgTypes[33]
+	if x != nil {
+		ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
+		if ms.LoadMessageInfo() == nil {
+			ms.StoreMessageInfo(mi)
+		}
+		return ms
+	}
+	return mi.MessageOf(x)
+}
+
+// Deprecated: Use InstallUpdateResponse.ProtoReflect.Descriptor instead.
+func (*InstallUpdateResponse) Descriptor() ([]byte, []int) {
+	return file_mdbot_v1_app_proto_rawDescGZIP(), []int{33}
+}
+
 type QuitRequest struct {
 	state         protoimpl.MessageState `protogen:"open.v1"`
 	unknownFields protoimpl.UnknownFields
@@ -1652,7 +1832,7 @@ type QuitRequest struct {
 
 func (x *QuitRequest) Reset() {
 	*x = QuitRequest{}
-	mi := &file_mdbot_v1_app_proto_msgTypes[30]
+	mi := &file_mdbot_v1_app_proto_msgTypes[34]
 	ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
 	ms.StoreMessageInfo(mi)
 }
@@ -1664,7 +1844,7 @@ func (x *QuitRequest) String() string {
 func (*QuitRequest) ProtoMessage() {}
 
 func (x *QuitRequest) ProtoReflect() protoreflect.Message {
-	mi := &file_mdbot_v1_app_proto_msgTypes[30]
+	mi := &file_mdbot_v1_app_proto_msgTypes[34]
 	if x != nil {
 		ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
 		if ms.LoadMessageInfo() == nil {
@@ -1677,7 +1857,7 @@ func (x *QuitRequest) ProtoReflect() protoreflect.Message {
 
 // Deprecated: Use QuitRequest.ProtoReflect.Descriptor instead.
 func (*QuitRequest) Descriptor() ([]byte, []int) {
-	return file_mdbot_v1_app_proto_rawDescGZIP(), []int{30}
+	return file_mdbot_v1_app_proto_rawDescGZIP(), []int{34}
 }
 
 type QuitResponse struct {
@@ -1688,7 +1868,7 @@ type QuitResponse struct {
 
 func (x *QuitResponse) Reset() {
 	*x = QuitResponse{}
-	mi := &file_mdbot_v1_app_proto_msgTypes[31]
+	mi := &file_mdbot_v1_app_proto_msgTypes[35]
 	ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
 	ms.StoreMessageInfo(mi)
 }
@@ -1700,7 +1880,7 @@ func (x *QuitResponse) String() string {
 func (*QuitResponse) ProtoMessage() {}
 
 func (x *QuitResponse) ProtoReflect() protoreflect.Message {
-	mi := &file_mdbot_v1_app_proto_msgTypes[31]
+	mi := &file_mdbot_v1_app_proto_msgTypes[35]
 	if x != nil {
 		ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
 		if ms.LoadMessageInfo() == nil {
@@ -1713,7 +1893,7 @@ func (x *QuitResponse) ProtoReflect() protoreflect.Message {
 
 // Deprecated: Use QuitResponse.ProtoReflect.Descriptor instead.
 func (*QuitResponse) Descriptor() ([]byte, []int) {
-	return file_mdbot_v1_app_proto_rawDescGZIP(), []int{31}
+	return file_mdbot_v1_app_proto_rawDescGZIP(), []int{35}
 }
 
 var File_mdbot_v1_app_proto protoreflect.FileDescriptor
@@ -1817,7 +1997,15 @@ const file_mdbot_v1_app_proto_rawDesc = "" +
 	"\x16SetDestinationResponse\x12\x18\n" +
 	"\aoutcome\x18\x01 \x01(\tR\aoutcome\"\x15\n" +
 	"\x13InstallModelRequest\"\x16\n" +
-	"\x14InstallModelResponse\"\r\n" +
+	"\x14InstallModelResponse\"-\n" +
+	"\x10GetUpdateRequest\x12\x19\n" +
+	"\bask_feed\x18\x01 \x01(\bR\aaskFeed\"_\n" +
+	"\x11GetUpdateResponse\x12\x1c\n" +
+	"\tinstalled\x18\x01 \x01(\tR\tinstalled\x12\x14\n" +
+	"\x05newer\x18\x02 \x01(\tR\x05newer\x12\x16\n" +
+	"\x06advice\x18\x03 \x01(\tR\x06advice\"\x16\n" +
+	"\x14InstallUpdateRequest\"\x17\n" +
+	"\x15InstallUpdateResponse\"\r\n" +
 	"\vQuitRequest\"\x0e\n" +
 	"\fQuitResponse2\xf0\x01\n" +
 	"\rSignInService\x12D\n" +
@@ -1832,13 +2020,15 @@ const file_mdbot_v1_app_proto_rawDesc = "" +
 	"\n" +
 	"ListTokens\x12\x1b.mdbot.v1.ListTokensRequest\x1a\x1c.mdbot.v1.ListTokensResponse\x12J\n" +
 	"\vCreateToken\x12\x1c.mdbot.v1.CreateTokenRequest\x1a\x1d.mdbot.v1.CreateTokenResponse\x12J\n" +
-	"\vRevokeToken\x12\x1c.mdbot.v1.RevokeTokenRequest\x1a\x1d.mdbot.v1.RevokeTokenResponse2\xde\x03\n" +
+	"\vRevokeToken\x12\x1c.mdbot.v1.RevokeTokenRequest\x1a\x1d.mdbot.v1.RevokeTokenResponse2\xf6\x04\n" +
 	"\x0eMachineService\x12J\n" +
 	"\vListClients\x12\x1c.mdbot.v1.ListClientsRequest\x1a\x1d.mdbot.v1.ListClientsResponse\x12P\n" +
 	"\rConnectClient\x12\x1e.mdbot.v1.ConnectClientRequest\x1a\x1f.mdbot.v1.ConnectClientResponse\x12S\n" +
 	"\x0eGetDestination\x12\x1f.mdbot.v1.GetDestinationRequest\x1a .mdbot.v1.GetDestinationResponse\x12S\n" +
 	"\x0eSetDestination\x12\x1f.mdbot.v1.SetDestinationRequest\x1a .mdbot.v1.SetDestinationResponse\x12M\n" +
-	"\fInstallModel\x12\x1d.mdbot.v1.InstallModelRequest\x1a\x1e.mdbot.v1.InstallModelResponse\x125\n" +
+	"\fInstallModel\x12\x1d.mdbot.v1.InstallModelRequest\x1a\x1e.mdbot.v1.InstallModelResponse\x12D\n" +
+	"\tGetUpdate\x12\x1a.mdbot.v1.GetUpdateRequest\x1a\x1b.mdbot.v1.GetUpdateResponse\x12P\n" +
+	"\rInstallUpdate\x12\x1e.mdbot.v1.InstallUpdateRequest\x1a\x1f.mdbot.v1.InstallUpdateResponse\x125\n" +
 	"\x04Quit\x12\x15.mdbot.v1.QuitRequest\x1a\x16.mdbot.v1.QuitResponseB/Z-github.com/mdbot/mdbot/proto/mdbot/v1;mdbotv1b\x06proto3"
 
 var (
@@ -1853,7 +2043,7 @@ func file_mdbot_v1_app_proto_rawDescGZIP() []byte {
 	return file_mdbot_v1_app_proto_rawDescData
 }
 
-var file_mdbot_v1_app_proto_msgTypes = make([]protoimpl.MessageInfo, 32)
+var file_mdbot_v1_app_proto_msgTypes = make([]protoimpl.MessageInfo, 36)
 var file_mdbot_v1_app_proto_goTypes = []any{
 	(*GetSignInRequest)(nil),       // 0: mdbot.v1.GetSignInRequest
 	(*GetSignInResponse)(nil),      // 1: mdbot.v1.GetSignInResponse
@@ -1885,19 +2075,23 @@ var file_mdbot_v1_app_proto_goTypes = []any{
 	(*SetDestinationResponse)(nil), // 27: mdbot.v1.SetDestinationResponse
 	(*InstallModelRequest)(nil),    // 28: mdbot.v1.InstallModelRequest
 	(*InstallModelResponse)(nil),   // 29: mdbot.v1.InstallModelResponse
-	(*QuitRequest)(nil),            // 30: mdbot.v1.QuitRequest
-	(*QuitResponse)(nil),           // 31: mdbot.v1.QuitResponse
-	(*Cursor)(nil),                 // 32: mdbot.v1.Cursor
-	(*timestamppb.Timestamp)(nil),  // 33: google.protobuf.Timestamp
+	(*GetUpdateRequest)(nil),       // 30: mdbot.v1.GetUpdateRequest
+	(*GetUpdateResponse)(nil),      // 31: mdbot.v1.GetUpdateResponse
+	(*InstallUpdateRequest)(nil),   // 32: mdbot.v1.InstallUpdateRequest
+	(*InstallUpdateResponse)(nil),  // 33: mdbot.v1.InstallUpdateResponse
+	(*QuitRequest)(nil),            // 34: mdbot.v1.QuitRequest
+	(*QuitResponse)(nil),           // 35: mdbot.v1.QuitResponse
+	(*Cursor)(nil),                 // 36: mdbot.v1.Cursor
+	(*timestamppb.Timestamp)(nil),  // 37: google.protobuf.Timestamp
 }
 var file_mdbot_v1_app_proto_depIdxs = []int32{
 	8,  // 0: mdbot.v1.GetSessionResponse.libraries:type_name -> mdbot.v1.Membership
 	11, // 1: mdbot.v1.WatchRequest.seen:type_name -> mdbot.v1.Pulse
 	11, // 2: mdbot.v1.WatchResponse.pulse:type_name -> mdbot.v1.Pulse
-	32, // 3: mdbot.v1.Pulse.head:type_name -> mdbot.v1.Cursor
-	33, // 4: mdbot.v1.Token.created_at:type_name -> google.protobuf.Timestamp
-	33, // 5: mdbot.v1.Token.used_at:type_name -> google.protobuf.Timestamp
-	33, // 6: mdbot.v1.Token.expires_at:type_name -> google.protobuf.Timestamp
+	36, // 3: mdbot.v1.Pulse.head:type_name -> mdbot.v1.Cursor
+	37, // 4: mdbot.v1.Token.created_at:type_name -> google.protobuf.Timestamp
+	37, // 5: mdbot.v1.Token.used_at:type_name -> google.protobuf.Timestamp
+	37, // 6: mdbot.v1.Token.expires_at:type_name -> google.protobuf.Timestamp
 	12, // 7: mdbot.v1.ListTokensResponse.tokens:type_name -> mdbot.v1.Token
 	21, // 8: mdbot.v1.ListClientsResponse.clients:type_name -> mdbot.v1.Client
 	0,  // 9: mdbot.v1.SignInService.GetSignIn:input_type -> mdbot.v1.GetSignInRequest
@@ -1913,23 +2107,27 @@ var file_mdbot_v1_app_proto_depIdxs = []int32{
 	24, // 19: mdbot.v1.MachineService.GetDestination:input_type -> mdbot.v1.GetDestinationRequest
 	26, // 20: mdbot.v1.MachineService.SetDestination:input_type -> mdbot.v1.SetDestinationRequest
 	28, // 21: mdbot.v1.MachineService.InstallModel:input_type -> mdbot.v1.InstallModelRequest
-	30, // 22: mdbot.v1.MachineService.Quit:input_type -> mdbot.v1.QuitRequest
-	1,  // 23: mdbot.v1.SignInService.GetSignIn:output_type -> mdbot.v1.GetSignInResponse
-	3,  // 24: mdbot.v1.SignInService.BeginSignIn:output_type -> mdbot.v1.BeginSignInResponse
-	5,  // 25: mdbot.v1.SignInService.FinishSignIn:output_type -> mdbot.v1.FinishSignInResponse
-	7,  // 26: mdbot.v1.AppService.GetSession:output_type -> mdbot.v1.GetSessionResponse
-	10, // 27: mdbot.v1.AppService.Watch:output_type -> mdbot.v1.WatchResponse
-	14, // 28: mdbot.v1.AppService.ListTokens:output_type -> mdbot.v1.ListTokensResponse
-	16, // 29: mdbot.v1.AppService.CreateToken:output_type -> mdbot.v1.CreateTokenResponse
-	18, // 30: mdbot.v1.AppService.RevokeToken:output_type -> mdbot.v1.RevokeTokenResponse
-	20, // 31: mdbot.v1.MachineService.ListClients:output_type -> mdbot.v1.ListClientsResponse
-	23, // 32: mdbot.v1.MachineService.ConnectClient:output_type -> mdbot.v1.ConnectClientResponse
-	25, // 33: mdbot.v1.MachineService.GetDestination:output_type -> mdbot.v1.GetDestinationResponse
-	27, // 34: mdbot.v1.MachineService.SetDestination:output_type -> mdbot.v1.SetDestinationResponse
-	29, // 35: mdbot.v1.MachineService.InstallModel:output_type -> mdbot.v1.InstallModelResponse
-	31, // 36: mdbot.v1.MachineService.Quit:output_type -> mdbot.v1.QuitResponse
-	23, // [23:37] is the sub-list for method output_type
-	9,  // [9:23] is the sub-list for method input_type
+	30, // 22: mdbot.v1.MachineService.GetUpdate:input_type -> mdbot.v1.GetUpdateRequest
+	32, // 23: mdbot.v1.MachineService.InstallUpdate:input_type -> mdbot.v1.InstallUpdateRequest
+	34, // 24: mdbot.v1.MachineService.Quit:input_type -> mdbot.v1.QuitRequest
+	1,  // 25: mdbot.v1.SignInService.GetSignIn:output_type -> mdbot.v1.GetSignInResponse
+	3,  // 26: mdbot.v1.SignInService.BeginSignIn:output_type -> mdbot.v1.BeginSignInResponse
+	5,  // 27: mdbot.v1.SignInService.FinishSignIn:output_type -> mdbot.v1.FinishSignInResponse
+	7,  // 28: mdbot.v1.AppService.GetSession:output_type -> mdbot.v1.GetSessionResponse
+	10, // 29: mdbot.v1.AppService.Watch:output_type -> mdbot.v1.WatchResponse
+	14, // 30: mdbot.v1.AppService.ListTokens:output_type -> mdbot.v1.ListTokensResponse
+	16, // 31: mdbot.v1.AppService.CreateToken:output_type -> mdbot.v1.CreateTokenResponse
+	18, // 32: mdbot.v1.AppService.RevokeToken:output_type -> mdbot.v1.RevokeTokenResponse
+	20, // 33: mdbot.v1.MachineService.ListClients:output_type -> mdbot.v1.ListClientsResponse
+	23, // 34: mdbot.v1.MachineService.ConnectClient:output_type -> mdbot.v1.ConnectClientResponse
+	25, // 35: mdbot.v1.MachineService.GetDestination:output_type -> mdbot.v1.GetDestinationResponse
+	27, // 36: mdbot.v1.MachineService.SetDestination:output_type -> mdbot.v1.SetDestinationResponse
+	29, // 37: mdbot.v1.MachineService.InstallModel:output_type -> mdbot.v1.InstallModelResponse
+	31, // 38: mdbot.v1.MachineService.GetUpdate:output_type -> mdbot.v1.GetUpdateResponse
+	33, // 39: mdbot.v1.MachineService.InstallUpdate:output_type -> mdbot.v1.InstallUpdateResponse
+	35, // 40: mdbot.v1.MachineService.Quit:output_type -> mdbot.v1.QuitResponse
+	25, // [25:41] is the sub-list for method output_type
+	9,  // [9:25] is the sub-list for method input_type
 	9,  // [9:9] is the sub-list for extension type_name
 	9,  // [9:9] is the sub-list for extension extendee
 	0,  // [0:9] is the sub-list for field type_name
@@ -1952,7 +2150,7 @@ func file_mdbot_v1_app_proto_init() {
 			GoPackagePath: reflect.TypeOf(x{}).PkgPath(),
 			RawDescriptor: unsafe.Slice(unsafe.StringData(file_mdbot_v1_app_proto_rawDesc), len(file_mdbot_v1_app_proto_rawDesc)),
 			NumEnums:      0,
-			NumMessages:   32,
+			NumMessages:   36,
 			NumExtensions: 0,
 			NumServices:   3,
 		},

@@ -468,6 +468,8 @@ const (
 	MachineService_GetDestination_FullMethodName = "/mdbot.v1.MachineService/GetDestination"
 	MachineService_SetDestination_FullMethodName = "/mdbot.v1.MachineService/SetDestination"
 	MachineService_InstallModel_FullMethodName   = "/mdbot.v1.MachineService/InstallModel"
+	MachineService_GetUpdate_FullMethodName      = "/mdbot.v1.MachineService/GetUpdate"
+	MachineService_InstallUpdate_FullMethodName  = "/mdbot.v1.MachineService/InstallUpdate"
 	MachineService_Quit_FullMethodName           = "/mdbot.v1.MachineService/Quit"
 )
 
@@ -482,6 +484,9 @@ type MachineServiceClient interface {
 	GetDestination(ctx context.Context, in *GetDestinationRequest, opts ...grpc.CallOption) (*GetDestinationResponse, error)
 	SetDestination(ctx context.Context, in *SetDestinationRequest, opts ...grpc.CallOption) (*SetDestinationResponse, error)
 	InstallModel(ctx context.Context, in *InstallModelRequest, opts ...grpc.CallOption) (*InstallModelResponse, error)
+	GetUpdate(ctx context.Context, in *GetUpdateRequest, opts ...grpc.CallOption) (*GetUpdateResponse, error)
+	// InstallUpdate does what `mdbot update` does. This process goes on as the old version.
+	InstallUpdate(ctx context.Context, in *InstallUpdateRequest, opts ...grpc.CallOption) (*InstallUpdateResponse, error)
 	Quit(ctx context.Context, in *QuitRequest, opts ...grpc.CallOption) (*QuitResponse, error)
 }
 
@@ -543,6 +548,26 @@ func (c *machineServiceClient) InstallModel(ctx context.Context, in *InstallMode
 	return out, nil
 }
 
+func (c *machineServiceClient) GetUpdate(ctx context.Context, in *GetUpdateRequest, opts ...grpc.CallOption) (*GetUpdateResponse, error) {
+	cOpts := append([]grpc.CallOption{grpc.StaticMethod()}, opts...)
+	out := new(GetUpdateResponse)
+	err := c.cc.Invoke(ctx, MachineService_GetUpdate_FullMethodName, in, out, cOpts...)
+	if err != nil {
+		return nil, err
+	}
+	return out, nil
+}
+
+func (c *machineServiceClient) InstallUpdate(ctx context.Context, in *InstallUpdateRequest, opts ...grpc.CallOption) (*InstallUpdateResponse, error) {
+	cOpts := append([]grpc.CallOption{grpc.StaticMethod()}, opts...)
+	out := new(InstallUpdateResponse)
+	err := c.cc.Invoke(ctx, MachineService_InstallUpdate_FullMethodName, in, out, cOpts...)
+	if err != nil {
+		return nil, err
+	}
+	return out, nil
+}
+
 func (c *machineServiceClient) Quit(ctx context.Context, in *QuitRequest, opts ...grpc.CallOption) (*QuitResponse, error) {
 	cOpts := append([]grpc.CallOption{grpc.StaticMethod()}, opts...)
 	out := new(QuitResponse)
@@ -564,6 +589,9 @@ type MachineServiceServer interface {
 	GetDestination(context.Context, *GetDestinationRequest) (*GetDestinationResponse, error)
 	SetDestination(context.Context, *SetDestinationRequest) (*SetDestinationResponse, error)
 	InstallModel(context.Context, *InstallModelRequest) (*InstallModelResponse, error)
+	GetUpdate(context.Context, *GetUpdateRequest) (*GetUpdateResponse, error)
+	// InstallUpdate does what `mdbot update` does. This process goes on as the old version.
+	InstallUpdate(context.Context, *InstallUpdateRequest) (*InstallUpdateResponse, error)
 	Quit(context.Context, *QuitRequest) (*QuitResponse, error)
 	mustEmbedUnimplementedMachineServiceServer()
 }
@@ -589,6 +617,12 @@ func (UnimplementedMachineServiceServer) SetDestination(context.Context, *SetDes
 }
 func (UnimplementedMachineServiceServer) InstallModel(context.Context, *InstallModelRequest) (*InstallModelResponse, error) {
 	return nil, status.Error(codes.Unimplemented, "method InstallModel not implemented")
+}
+func (UnimplementedMachineServiceServer) GetUpdate(context.Context, *GetUpdateRequest) (*GetUpdateResponse, error) {
+	return nil, status.Error(codes.Unimplemented, "method GetUpdate not implemented")
+}
+func (UnimplementedMachineServiceServer) InstallUpdate(context.Context, *InstallUpdateRequest) (*InstallUpdateResponse, error) {
+	return nil, status.Error(codes.Unimplemented, "method InstallUpdate not implemented")
 }
 func (UnimplementedMachineServiceServer) Quit(context.Context, *QuitRequest) (*QuitResponse, error) {
 	return nil, status.Error(codes.Unimplemented, "method Quit not implemented")
@@ -704,6 +738,42 @@ func _MachineService_InstallModel_Handler(srv interface{}, ctx context.Context, 
 	return interceptor(ctx, in, info, handler)
 }
 
+func _MachineService_GetUpdate_Handler(srv interface{}, ctx context.Context, dec func(interface{}) error, interceptor grpc.UnaryServerInterceptor) (interface{}, error) {
+	in := new(GetUpdateRequest)
+	if err := dec(in); err != nil {
+		return nil, err
+	}
+	if interceptor == nil {
+		return srv.(MachineServiceServer).GetUpdate(ctx, in)
+	}
+	info := &grpc.UnaryServerInfo{
+		Server:     srv,
+		FullMethod: MachineService_GetUpdate_FullMethodName,
+	}
+	handler := func(ctx context.Context, req interface{}) (interface{}, error) {
+		return srv.(MachineServiceServer).GetUpdate(ctx, req.(*GetUpdateRequest))
+	}
+	return interceptor(ctx, in, info, handler)
+}
+
+func _MachineService_InstallUpdate_Handler(srv interface{}, ctx context.Context, dec func(interface{}) error, interceptor grpc.UnaryServerInterceptor) (interface{}, error) {
+	in := new(InstallUpdateRequest)
+	if err := dec(in); err != nil {
+		return nil, err
+	}
+	if interceptor == nil {
+		return srv.(MachineServiceServer).InstallUpdate(ctx, in)
+	}
+	info := &grpc.UnaryServerInfo{
+		Server:     srv,
+		FullMethod: MachineService_InstallUpdate_FullMethodName,
+	}
+	handler := func(ctx context.Context, req interface{}) (interface{}, error) {
+		return srv.(MachineServiceServer).InstallUpdate(ctx, req.(*InstallUpdateRequest))
+	}
+	return interceptor(ctx, in, info, handler)
+}
+
 func _MachineService_Quit_Handler(srv interface{}, ctx context.Context, dec func(interface{}) error, interceptor grpc.UnaryServerInterceptor) (interface{}, error) {
 	in := new(QuitRequest)
 	if err := dec(in); err != nil {
@@ -748,6 +818,14 @@ var MachineService_ServiceDesc = grpc.ServiceDesc{
 		{
 			MethodName: "InstallModel",
 			Handler:    _MachineService_InstallModel_Handler,
+		},
+		{
+			MethodName: "GetUpdate",
+			Handler:    _MachineService_GetUpdate_Handler,
+		},
+		{
+			MethodName: "InstallUpdate",
+			Handler:    _MachineService_InstallUpdate_Handler,
 		},
 		{
 			MethodName: "Quit",

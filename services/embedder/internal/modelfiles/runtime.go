@@ -53,6 +53,9 @@ func FindRuntime(modelsDir, setting string) (string, error) {
 	}
 	dirs := []string{filepath.Dir(InstalledRuntime(modelsDir)), modelsDir}
 	if binary, err := os.Executable(); err == nil {
+		if target, err := filepath.EvalSymlinks(binary); err == nil { // macOS gives the link by which it was started
+			binary = target
+		}
 		dirs = append(dirs, filepath.Dir(binary), filepath.Join(filepath.Dir(binary), "..", "lib"))
 	}
 	if found := runtimeIn(append(dirs, systemDirs()...)...); found != "" {

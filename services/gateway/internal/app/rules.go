@@ -37,6 +37,8 @@ var rules = map[string]rule{
 	"MachineService/GetDestination": owns,
 	"MachineService/SetDestination": owns,
 	"MachineService/InstallModel":   owns,
+	"MachineService/GetUpdate":      owns,
+	"MachineService/InstallUpdate":  owns,
 	"MachineService/Quit":           owns,
 
 	"LibraryService/GetStatus":      reads,

@@ -14,7 +14,7 @@ import type { Message } from "@bufbuild/protobuf";
  * Describes the file mdbot/v1/app.proto.
  */
 export const file_mdbot_v1_app: GenFile = /*@__PURE__*/
-  fileDesc("ChJtZGJvdC92MS9hcHAucHJvdG8SCG1kYm90LnYxIhIKEEdldFNpZ25JblJlcXVlc3QiNAoRR2V0U2lnbkluUmVzcG9uc2USEAoIcHJvdmlkZXIYASABKAkSDQoFbG9jYWwYAiABKAgiKwoSQmVnaW5TaWduSW5SZXF1ZXN0EhUKDWxvb3BiYWNrX3BvcnQYASABKA0iQwoTQmVnaW5TaWduSW5SZXNwb25zZRILCgN1cmwYASABKAkSDQoFc3RhdGUYAiABKAkSEAoIdmVyaWZpZXIYAyABKAkilgEKE0ZpbmlzaFNpZ25JblJlcXVlc3QSEAoGdGlja2V0GAEgASgJSAASDgoEY29kZRgCIAEoCUgAEhcKDXJlZnJlc2hfdG9rZW4YAyABKAlIABIQCgh2ZXJpZmllchgEIAEoCRISCgpoZWxkX3Rva2VuGAUgASgJEhUKDWxvb3BiYWNrX3BvcnQYBiABKA1CBwoFcHJvb2YiTQoURmluaXNoU2lnbkluUmVzcG9uc2USDQoFdG9rZW4YASABKAkSFQoNcmVmcmVzaF90b2tlbhgCIAEoCRIPCgdzZWNvbmRzGAMgASgFIhMKEUdldFNlc3Npb25SZXF1ZXN0IrwBChJHZXRTZXNzaW9uUmVzcG9uc2USDAoEbmFtZRgBIAEoCRIPCgd2ZXJzaW9uGAIgASgJEicKCWxpYnJhcmllcxgDIAMoCzIULm1kYm90LnYxLk1lbWJlcnNoaXASEQoJcmVhZF9vbmx5GAQgASgIEhQKDG93bnNfbWFjaGluZRgFIAEoCBILCgN1cmwYBiABKAkSFgoOdHJ1bmNhdGVfYnl0ZXMYByABKAUSEAoIdG9rZW5faWQYCCABKAkiWAoKTWVtYmVyc2hpcBIKCgJpZBgBIAEoCRIMCgRuYW1lGAIgASgJEg4KBmZvbGRlchgDIAEoCRISCgppc19kZWZhdWx0GAQgASgIEgwKBHJvbGUYBSABKAkiLQoMV2F0Y2hSZXF1ZXN0Eh0KBHNlZW4YASABKAsyDy5tZGJvdC52MS5QdWxzZSIvCg1XYXRjaFJlc3BvbnNlEh4KBXB1bHNlGAEgASgLMg8ubWRib3QudjEuUHVsc2UiZAoFUHVsc2USHgoEaGVhZBgBIAEoCzIQLm1kYm90LnYxLkN1cnNvchITCgtyZXZpZXdfbWFyaxgCIAEoCRIUCgxvcGVuX3Jldmlld3MYAyABKAUSEAoIc2Nhbm5pbmcYBCABKAgivQEKBVRva2VuEgoKAmlkGAEgASgJEgwKBG5hbWUYAiABKAkSDQoFcm9sZXMYAyADKAkSLgoKY3JlYXRlZF9hdBgEIAEoCzIaLmdvb2dsZS5wcm90b2J1Zi5UaW1lc3RhbXASKwoHdXNlZF9hdBgFIAEoCzIaLmdvb2dsZS5wcm90b2J1Zi5UaW1lc3RhbXASLgoKZXhwaXJlc19hdBgGIAEoCzIaLmdvb2dsZS5wcm90b2J1Zi5UaW1lc3RhbXAiEwoRTGlzdFRva2Vuc1JlcXVlc3QiNQoSTGlzdFRva2Vuc1Jlc3BvbnNlEh8KBnRva2VucxgBIAMoCzIPLm1kYm90LnYxLlRva2VuIj4KEkNyZWF0ZVRva2VuUmVxdWVzdBIMCgRuYW1lGAEgASgJEgwKBHJvbGUYAiABKAkSDAoEZGF5cxgDIAEoBSIlChNDcmVhdGVUb2tlblJlc3BvbnNlEg4KBnNlY3JldBgBIAEoCSIgChJSZXZva2VUb2tlblJlcXVlc3QSCgoCaWQYASABKAkiFQoTUmV2b2tlVG9rZW5SZXNwb25zZSIUChJMaXN0Q2xpZW50c1JlcXVlc3QiOAoTTGlzdENsaWVudHNSZXNwb25zZRIhCgdjbGllbnRzGAEgAygLMhAubWRib3QudjEuQ2xpZW50IjUKBkNsaWVudBIKCgJpZBgBIAEoCRIMCgRuYW1lGAIgASgJEhEKCWNvbm5lY3RlZBgDIAEoCCIiChRDb25uZWN0Q2xpZW50UmVxdWVzdBIKCgJpZBgBIAEoCSIzChVDb25uZWN0Q2xpZW50UmVzcG9uc2USDAoEZmlsZRgBIAEoCRIMCgRuZXh0GAIgASgJIhcKFUdldERlc3RpbmF0aW9uUmVxdWVzdCJQChZHZXREZXN0aW5hdGlvblJlc3BvbnNlEgsKA3VybBgBIAEoCRIPCgdoYXNfa2V5GAIgASgIEhgKEGZyb21fZW52aXJvbm1lbnQYAyABKAgiQQoVU2V0RGVzdGluYXRpb25SZXF1ZXN0EgsKA3VybBgBIAEoCRILCgNrZXkYAiABKAkSDgoGZm9yZ2V0GAMgASgIIikKFlNldERlc3RpbmF0aW9uUmVzcG9uc2USDwoHb3V0Y29tZRgBIAEoCSIVChNJbnN0YWxsTW9kZWxSZXF1ZXN0IhYKFEluc3RhbGxNb2RlbFJlc3BvbnNlIg0KC1F1aXRSZXF1ZXN0Ig4KDFF1aXRSZXNwb25zZTLwAQoNU2lnbkluU2VydmljZRJECglHZXRTaWduSW4SGi5tZGJvdC52MS5HZXRTaWduSW5SZXF1ZXN0GhsubWRib3QudjEuR2V0U2lnbkluUmVzcG9uc2USSgoLQmVnaW5TaWduSW4SHC5tZGJvdC52MS5CZWdpblNpZ25JblJlcXVlc3QaHS5tZGJvdC52MS5CZWdpblNpZ25JblJlc3BvbnNlEk0KDEZpbmlzaFNpZ25JbhIdLm1kYm90LnYxLkZpbmlzaFNpZ25JblJlcXVlc3QaHi5tZGJvdC52MS5GaW5pc2hTaWduSW5SZXNwb25zZTLwAgoKQXBwU2VydmljZRJHCgpHZXRTZXNzaW9uEhsubWRib3QudjEuR2V0U2Vzc2lvblJlcXVlc3QaHC5tZGJvdC52MS5HZXRTZXNzaW9uUmVzcG9uc2USOAoFV2F0Y2gSFi5tZGJvdC52MS5XYXRjaFJlcXVlc3QaFy5tZGJvdC52MS5XYXRjaFJlc3BvbnNlEkcKCkxpc3RUb2tlbnMSGy5tZGJvdC52MS5MaXN0VG9rZW5zUmVxdWVzdBocLm1kYm90LnYxLkxpc3RUb2tlbnNSZXNwb25zZRJKCgtDcmVhdGVUb2tlbhIcLm1kYm90LnYxLkNyZWF0ZVRva2VuUmVxdWVzdBodLm1kYm90LnYxLkNyZWF0ZVRva2VuUmVzcG9uc2USSgoLUmV2b2tlVG9rZW4SHC5tZGJvdC52MS5SZXZva2VUb2tlblJlcXVlc3QaHS5tZGJvdC52MS5SZXZva2VUb2tlblJlc3BvbnNlMt4DCg5NYWNoaW5lU2VydmljZRJKCgtMaXN0Q2xpZW50cxIcLm1kYm90LnYxLkxpc3RDbGllbnRzUmVxdWVzdBodLm1kYm90LnYxLkxpc3RDbGllbnRzUmVzcG9uc2USUAoNQ29ubmVjdENsaWVudBIeLm1kYm90LnYxLkNvbm5lY3RDbGllbnRSZXF1ZXN0Gh8ubWRib3QudjEuQ29ubmVjdENsaWVudFJlc3BvbnNlElMKDkdldERlc3RpbmF0aW9uEh8ubWRib3QudjEuR2V0RGVzdGluYXRpb25SZXF1ZXN0GiAubWRib3QudjEuR2V0RGVzdGluYXRpb25SZXNwb25zZRJTCg5TZXREZXN0aW5hdGlvbhIfLm1kYm90LnYxLlNldERlc3RpbmF0aW9uUmVxdWVzdBogLm1kYm90LnYxLlNldERlc3RpbmF0aW9uUmVzcG9uc2USTQoMSW5zdGFsbE1vZGVsEh0ubWRib3QudjEuSW5zdGFsbE1vZGVsUmVxdWVzdBoeLm1kYm90LnYxLkluc3RhbGxNb2RlbFJlc3BvbnNlEjUKBFF1aXQSFS5tZGJvdC52MS5RdWl0UmVxdWVzdBoWLm1kYm90LnYxLlF1aXRSZXNwb25zZUIvWi1naXRodWIuY29tL21kYm90L21kYm90L3Byb3RvL21kYm90L3YxO21kYm90djFiBnByb3RvMw", [file_google_protobuf_timestamp, file_mdbot_v1_common]);
+  fileDesc("ChJtZGJvdC92MS9hcHAucHJvdG8SCG1kYm90LnYxIhIKEEdldFNpZ25JblJlcXVlc3QiNAoRR2V0U2lnbkluUmVzcG9uc2USEAoIcHJvdmlkZXIYASABKAkSDQoFbG9jYWwYAiABKAgiKwoSQmVnaW5TaWduSW5SZXF1ZXN0EhUKDWxvb3BiYWNrX3BvcnQYASABKA0iQwoTQmVnaW5TaWduSW5SZXNwb25zZRILCgN1cmwYASABKAkSDQoFc3RhdGUYAiABKAkSEAoIdmVyaWZpZXIYAyABKAkilgEKE0ZpbmlzaFNpZ25JblJlcXVlc3QSEAoGdGlja2V0GAEgASgJSAASDgoEY29kZRgCIAEoCUgAEhcKDXJlZnJlc2hfdG9rZW4YAyABKAlIABIQCgh2ZXJpZmllchgEIAEoCRISCgpoZWxkX3Rva2VuGAUgASgJEhUKDWxvb3BiYWNrX3BvcnQYBiABKA1CBwoFcHJvb2YiTQoURmluaXNoU2lnbkluUmVzcG9uc2USDQoFdG9rZW4YASABKAkSFQoNcmVmcmVzaF90b2tlbhgCIAEoCRIPCgdzZWNvbmRzGAMgASgFIhMKEUdldFNlc3Npb25SZXF1ZXN0IrwBChJHZXRTZXNzaW9uUmVzcG9uc2USDAoEbmFtZRgBIAEoCRIPCgd2ZXJzaW9uGAIgASgJEicKCWxpYnJhcmllcxgDIAMoCzIULm1kYm90LnYxLk1lbWJlcnNoaXASEQoJcmVhZF9vbmx5GAQgASgIEhQKDG93bnNfbWFjaGluZRgFIAEoCBILCgN1cmwYBiABKAkSFgoOdHJ1bmNhdGVfYnl0ZXMYByABKAUSEAoIdG9rZW5faWQYCCABKAkiWAoKTWVtYmVyc2hpcBIKCgJpZBgBIAEoCRIMCgRuYW1lGAIgASgJEg4KBmZvbGRlchgDIAEoCRISCgppc19kZWZhdWx0GAQgASgIEgwKBHJvbGUYBSABKAkiLQoMV2F0Y2hSZXF1ZXN0Eh0KBHNlZW4YASABKAsyDy5tZGJvdC52MS5QdWxzZSIvCg1XYXRjaFJlc3BvbnNlEh4KBXB1bHNlGAEgASgLMg8ubWRib3QudjEuUHVsc2UiZAoFUHVsc2USHgoEaGVhZBgBIAEoCzIQLm1kYm90LnYxLkN1cnNvchITCgtyZXZpZXdfbWFyaxgCIAEoCRIUCgxvcGVuX3Jldmlld3MYAyABKAUSEAoIc2Nhbm5pbmcYBCABKAgivQEKBVRva2VuEgoKAmlkGAEgASgJEgwKBG5hbWUYAiABKAkSDQoFcm9sZXMYAyADKAkSLgoKY3JlYXRlZF9hdBgEIAEoCzIaLmdvb2dsZS5wcm90b2J1Zi5UaW1lc3RhbXASKwoHdXNlZF9hdBgFIAEoCzIaLmdvb2dsZS5wcm90b2J1Zi5UaW1lc3RhbXASLgoKZXhwaXJlc19hdBgGIAEoCzIaLmdvb2dsZS5wcm90b2J1Zi5UaW1lc3RhbXAiEwoRTGlzdFRva2Vuc1JlcXVlc3QiNQoSTGlzdFRva2Vuc1Jlc3BvbnNlEh8KBnRva2VucxgBIAMoCzIPLm1kYm90LnYxLlRva2VuIj4KEkNyZWF0ZVRva2VuUmVxdWVzdBIMCgRuYW1lGAEgASgJEgwKBHJvbGUYAiABKAkSDAoEZGF5cxgDIAEoBSIlChNDcmVhdGVUb2tlblJlc3BvbnNlEg4KBnNlY3JldBgBIAEoCSIgChJSZXZva2VUb2tlblJlcXVlc3QSCgoCaWQYASABKAkiFQoTUmV2b2tlVG9rZW5SZXNwb25zZSIUChJMaXN0Q2xpZW50c1JlcXVlc3QiOAoTTGlzdENsaWVudHNSZXNwb25zZRIhCgdjbGllbnRzGAEgAygLMhAubWRib3QudjEuQ2xpZW50IjUKBkNsaWVudBIKCgJpZBgBIAEoCRIMCgRuYW1lGAIgASgJEhEKCWNvbm5lY3RlZBgDIAEoCCIiChRDb25uZWN0Q2xpZW50UmVxdWVzdBIKCgJpZBgBIAEoCSIzChVDb25uZWN0Q2xpZW50UmVzcG9uc2USDAoEZmlsZRgBIAEoCRIMCgRuZXh0GAIgASgJIhcKFUdldERlc3RpbmF0aW9uUmVxdWVzdCJQChZHZXREZXN0aW5hdGlvblJlc3BvbnNlEgsKA3VybBgBIAEoCRIPCgdoYXNfa2V5GAIgASgIEhgKEGZyb21fZW52aXJvbm1lbnQYAyABKAgiQQoVU2V0RGVzdGluYXRpb25SZXF1ZXN0EgsKA3VybBgBIAEoCRILCgNrZXkYAiABKAkSDgoGZm9yZ2V0GAMgASgIIikKFlNldERlc3RpbmF0aW9uUmVzcG9uc2USDwoHb3V0Y29tZRgBIAEoCSIVChNJbnN0YWxsTW9kZWxSZXF1ZXN0IhYKFEluc3RhbGxNb2RlbFJlc3BvbnNlIiQKEEdldFVwZGF0ZVJlcXVlc3QSEAoIYXNrX2ZlZWQYASABKAgiRQoRR2V0VXBkYXRlUmVzcG9uc2USEQoJaW5zdGFsbGVkGAEgASgJEg0KBW5ld2VyGAIgASgJEg4KBmFkdmljZRgDIAEoCSIWChRJbnN0YWxsVXBkYXRlUmVxdWVzdCIXChVJbnN0YWxsVXBkYXRlUmVzcG9uc2UiDQoLUXVpdFJlcXVlc3QiDgoMUXVpdFJlc3BvbnNlMvABCg1TaWduSW5TZXJ2aWNlEkQKCUdldFNpZ25JbhIaLm1kYm90LnYxLkdldFNpZ25JblJlcXVlc3QaGy5tZGJvdC52MS5HZXRTaWduSW5SZXNwb25zZRJKCgtCZWdpblNpZ25JbhIcLm1kYm90LnYxLkJlZ2luU2lnbkluUmVxdWVzdBodLm1kYm90LnYxLkJlZ2luU2lnbkluUmVzcG9uc2USTQoMRmluaXNoU2lnbkluEh0ubWRib3QudjEuRmluaXNoU2lnbkluUmVxdWVzdBoeLm1kYm90LnYxLkZpbmlzaFNpZ25JblJlc3BvbnNlMvACCgpBcHBTZXJ2aWNlEkcKCkdldFNlc3Npb24SGy5tZGJvdC52MS5HZXRTZXNzaW9uUmVxdWVzdBocLm1kYm90LnYxLkdldFNlc3Npb25SZXNwb25zZRI4CgVXYXRjaBIWLm1kYm90LnYxLldhdGNoUmVxdWVzdBoXLm1kYm90LnYxLldhdGNoUmVzcG9uc2USRwoKTGlzdFRva2VucxIbLm1kYm90LnYxLkxpc3RUb2tlbnNSZXF1ZXN0GhwubWRib3QudjEuTGlzdFRva2Vuc1Jlc3BvbnNlEkoKC0NyZWF0ZVRva2VuEhwubWRib3QudjEuQ3JlYXRlVG9rZW5SZXF1ZXN0Gh0ubWRib3QudjEuQ3JlYXRlVG9rZW5SZXNwb25zZRJKCgtSZXZva2VUb2tlbhIcLm1kYm90LnYxLlJldm9rZVRva2VuUmVxdWVzdBodLm1kYm90LnYxLlJldm9rZVRva2VuUmVzcG9uc2Uy9gQKDk1hY2hpbmVTZXJ2aWNlEkoKC0xpc3RDbGllbnRzEhwubWRib3QudjEuTGlzdENsaWVudHNSZXF1ZXN0Gh0ubWRib3QudjEuTGlzdENsaWVudHNSZXNwb25zZRJQCg1Db25uZWN0Q2xpZW50Eh4ubWRib3QudjEuQ29ubmVjdENsaWVudFJlcXVlc3QaHy5tZGJvdC52MS5Db25uZWN0Q2xpZW50UmVzcG9uc2USUwoOR2V0RGVzdGluYXRpb24SHy5tZGJvdC52MS5HZXREZXN0aW5hdGlvblJlcXVlc3QaIC5tZGJvdC52MS5HZXREZXN0aW5hdGlvblJlc3BvbnNlElMKDlNldERlc3RpbmF0aW9uEh8ubWRib3QudjEuU2V0RGVzdGluYXRpb25SZXF1ZXN0GiAubWRib3QudjEuU2V0RGVzdGluYXRpb25SZXNwb25zZRJNCgxJbnN0YWxsTW9kZWwSHS5tZGJvdC52MS5JbnN0YWxsTW9kZWxSZXF1ZXN0Gh4ubWRib3QudjEuSW5zdGFsbE1vZGVsUmVzcG9uc2USRAoJR2V0VXBkYXRlEhoubWRib3QudjEuR2V0VXBkYXRlUmVxdWVzdBobLm1kYm90LnYxLkdldFVwZGF0ZVJlc3BvbnNlElAKDUluc3RhbGxVcGRhdGUSHi5tZGJvdC52MS5JbnN0YWxsVXBkYXRlUmVxdWVzdBofLm1kYm90LnYxLkluc3RhbGxVcGRhdGVSZXNwb25zZRI1CgRRdWl0EhUubWRib3QudjEuUXVpdFJlcXVlc3QaFi5tZGJvdC52MS5RdWl0UmVzcG9uc2VCL1otZ2l0aHViLmNvbS9tZGJvdC9tZGJvdC9wcm90by9tZGJvdC92MTttZGJvdHYxYgZwcm90bzM", [file_google_protobuf_timestamp, file_mdbot_v1_common]);
 
 /**
  * @generated from message mdbot.v1.GetSignInRequest
@@ -741,6 +741,84 @@ export const InstallModelResponseSchema: GenMessage<InstallModelResponse> = /*@_
   messageDesc(file_mdbot_v1_app, 29);
 
 /**
+ * @generated from message mdbot.v1.GetUpdateRequest
+ */
+export type GetUpdateRequest = Message<"mdbot.v1.GetUpdateRequest"> & {
+  /**
+   * Without this, no other host is asked.
+   *
+   * @generated from field: bool ask_feed = 1;
+   */
+  askFeed: boolean;
+};
+
+/**
+ * Describes the message mdbot.v1.GetUpdateRequest.
+ * Use `create(GetUpdateRequestSchema)` to create a new message.
+ */
+export const GetUpdateRequestSchema: GenMessage<GetUpdateRequest> = /*@__PURE__*/
+  messageDesc(file_mdbot_v1_app, 30);
+
+/**
+ * @generated from message mdbot.v1.GetUpdateResponse
+ */
+export type GetUpdateResponse = Message<"mdbot.v1.GetUpdateResponse"> & {
+  /**
+   * The version on disk, which after an update is not the one that runs.
+   *
+   * @generated from field: string installed = 1;
+   */
+  installed: string;
+
+  /**
+   * The feed's latest version, if it was asked and that is newer.
+   *
+   * @generated from field: string newer = 2;
+   */
+  newer: string;
+
+  /**
+   * How to update an installation that cannot update itself.
+   *
+   * @generated from field: string advice = 3;
+   */
+  advice: string;
+};
+
+/**
+ * Describes the message mdbot.v1.GetUpdateResponse.
+ * Use `create(GetUpdateResponseSchema)` to create a new message.
+ */
+export const GetUpdateResponseSchema: GenMessage<GetUpdateResponse> = /*@__PURE__*/
+  messageDesc(file_mdbot_v1_app, 31);
+
+/**
+ * @generated from message mdbot.v1.InstallUpdateRequest
+ */
+export type InstallUpdateRequest = Message<"mdbot.v1.InstallUpdateRequest"> & {
+};
+
+/**
+ * Describes the message mdbot.v1.InstallUpdateRequest.
+ * Use `create(InstallUpdateRequestSchema)` to create a new message.
+ */
+export const InstallUpdateRequestSchema: GenMessage<InstallUpdateRequest> = /*@__PURE__*/
+  messageDesc(file_mdbot_v1_app, 32);
+
+/**
+ * @generated from message mdbot.v1.InstallUpdateResponse
+ */
+export type InstallUpdateResponse = Message<"mdbot.v1.InstallUpdateResponse"> & {
+};
+
+/**
+ * Describes the message mdbot.v1.InstallUpdateResponse.
+ * Use `create(InstallUpdateResponseSchema)` to create a new message.
+ */
+export const InstallUpdateResponseSchema: GenMessage<InstallUpdateResponse> = /*@__PURE__*/
+  messageDesc(file_mdbot_v1_app, 33);
+
+/**
  * @generated from message mdbot.v1.QuitRequest
  */
 export type QuitRequest = Message<"mdbot.v1.QuitRequest"> & {
@@ -751,7 +829,7 @@ export type QuitRequest = Message<"mdbot.v1.QuitRequest"> & {
  * Use `create(QuitRequestSchema)` to create a new message.
  */
 export const QuitRequestSchema: GenMessage<QuitRequest> = /*@__PURE__*/
-  messageDesc(file_mdbot_v1_app, 30);
+  messageDesc(file_mdbot_v1_app, 34);
 
 /**
  * @generated from message mdbot.v1.QuitResponse
@@ -764,7 +842,7 @@ export type QuitResponse = Message<"mdbot.v1.QuitResponse"> & {
  * Use `create(QuitResponseSchema)` to create a new message.
  */
 export const QuitResponseSchema: GenMessage<QuitResponse> = /*@__PURE__*/
-  messageDesc(file_mdbot_v1_app, 31);
+  messageDesc(file_mdbot_v1_app, 35);
 
 /**
  * SignInService is all that MD App and `mdbot login` may call without a token. The gateway serves it over HTTP alone.
@@ -897,6 +975,24 @@ export const MachineService: GenService<{
     methodKind: "unary";
     input: typeof InstallModelRequestSchema;
     output: typeof InstallModelResponseSchema;
+  },
+  /**
+   * @generated from rpc mdbot.v1.MachineService.GetUpdate
+   */
+  getUpdate: {
+    methodKind: "unary";
+    input: typeof GetUpdateRequestSchema;
+    output: typeof GetUpdateResponseSchema;
+  },
+  /**
+   * InstallUpdate does what `mdbot update` does. This process goes on as the old version.
+   *
+   * @generated from rpc mdbot.v1.MachineService.InstallUpdate
+   */
+  installUpdate: {
+    methodKind: "unary";
+    input: typeof InstallUpdateRequestSchema;
+    output: typeof InstallUpdateResponseSchema;
   },
   /**
    * @generated from rpc mdbot.v1.MachineService.Quit
