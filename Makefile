@@ -1,18 +1,15 @@
-# Needs Go. With a C compiler the tests use the race detector and the real embedding model; with npm
-# they also run an outside MCP client and the CommonMark examples; after `make stack-tools`, the suite.
-# Without npm, the binary lacks MD App, and pages show code, maths and diagrams as plain text.
-# With Chromium too, the app is tested in it.
+# Building needs only Go. tools/needs.sh names whatever else is missing, what it would add, and how to get it.
 
 VERSION ?= $(shell git describe --tags --dirty 2>/dev/null)
-LDFLAGS := -s -w -X github.com/mdbot/mdbot/internal/cli.version=$(VERSION)
+LDFLAGS := -s -w -X github.com/mdbot/mdbot/internal/release.version=$(VERSION)
 # Outside test data is kept out of the project.
 CACHE ?= $(or $(XDG_CACHE_HOME),$(HOME)/.cache)/mdbot-dev
 TOOLS := bin/tools
 RENDER := services/publisher/internal/render
 APP := services/gateway/internal/app/bundle/index.html.gz
-RACE := $(if $(filter 1,$(shell go env CGO_ENABLED)),-race)
+RACE = $(if $(filter 1,$(shell go env CGO_ENABLED)),-race)
 
-ifneq ($(shell command -v npm),)
+ifeq ($(shell tools/needs.sh node 2>/dev/null && echo found),found)
 export MDBOT_TEST_COMMONMARK := $(CACHE)/node_modules/commonmark-spec
 EMBEDDED := $(RENDER)/assets/vendor/katex.js $(APP)
 NPM_INPUTS := $(EMBEDDED) tests/client/node_modules $(MDBOT_TEST_COMMONMARK)
@@ -31,24 +28,34 @@ QDRANT_STAMP := $(CACHE)/qdrantfront/.installed
 PYTHON_CLIENT := $(CACHE)/python-client/.installed
 COLLECTOR := $(CACHE)/bin/mdbot-collector
 
-.PHONY: build install test test-go test-app test-stack test-model stack stack-tools lint lint-deploy generate check-generated cross
+.PHONY: build install demo build-needs test-needs test test-go test-app test-stack test-model stack stack-tools lint lint-deploy generate check-generated cross
 
-build: $(EMBEDDED)
+build: build-needs $(EMBEDDED)
 	go build -trimpath -ldflags '$(LDFLAGS)' -o bin/mdbot ./cmd/mdbot
 
-install: $(EMBEDDED)
+install: build-needs $(EMBEDDED)
 	go install -trimpath -ldflags '$(LDFLAGS)' ./cmd/mdbot
+	@echo "Installed $$(go list -f '{{.Target}}' ./cmd/mdbot)"
+
+demo: build
+	@examples/demo.sh
+
+build-needs:
+	@tools/needs.sh go && tools/needs.sh --optional node cc
+
+test-needs: build-needs
+	@tools/needs.sh git && tools/needs.sh --optional chromium pandoc pdftotext
 
 test: test-go test-app
 
 # SQLite is C translated to Go, and keeps its memory where the race detector does not look. Instrumented, it only halves the speed.
 # Its driver and libc must stay instrumented: the linker may pick their copies of sync.Map, whose atomics would then go unseen.
-test-go: $(NPM_INPUTS) test-model
+test-go: test-needs $(NPM_INPUTS) test-model
 	GOFLAGS='$(shell go env GOFLAGS) -gcflags=modernc.org/sqlite/lib=-race=false' go test $(RACE) -timeout 20m ./...
 
 test-app: build
 ifeq ($(and $(EMBEDDED),$(or $(MDBOT_TEST_BROWSER),$(shell command -v chromium))),)
-	@echo 'Skipped the tests of MD App, which need npm, and chromium or MDBOT_TEST_BROWSER'; test -z "$(CI)"
+	@echo 'Skipped the tests of MD App, which need Node.js and Chromium'; test -z "$(CI)"
 else
 	npm --prefix app test
 endif
@@ -70,16 +77,17 @@ stack-tools: $(CONDA_STAMP) $(QDRANT_STAMP) $(PYTHON_CLIENT) $(COLLECTOR) test-m
 
 lint-deploy: $(CONDA_STAMP) $(TOOLS)/golangci-lint
 	cd tools/collector && GOWORK=off ../../$(TOOLS)/golangci-lint run
-	$(CACHE)/stack/bin/shellcheck deploy/up deploy/testdata/docker .ci/run tools/fuzz.sh $(RENDER)/web/copy.sh
+	$(CACHE)/stack/bin/shellcheck deploy/up deploy/testdata/docker .ci/run tools/*.sh examples/demo.sh packaging/companions.sh $(RENDER)/web/copy.sh
 	env $$(sed -n 's/.*[$$]{\([A-Z_]*\):?.*/\1=unused/p' compose.yaml) $(CACHE)/stack/bin/docker-compose config --quiet
 
-lint: $(TOOLS)/golangci-lint $(TOOLS)/buf tests/client/node_modules app/node_modules $(PYTHON_TOOLS)/mypy
+lint: $(TOOLS)/golangci-lint $(TOOLS)/buf tests/client/node_modules app/node_modules packaging/node_modules $(PYTHON_TOOLS)/mypy
 	go mod tidy -diff
 	$(TOOLS)/buf lint
 	$(TOOLS)/buf format --diff --exit-code
 	$(TOOLS)/golangci-lint run
 	npm --prefix tests/client run --silent lint
 	npm --prefix app run --silent lint
+	npm --prefix packaging run --silent lint
 	$(PYTHON_TOOLS)/ruff check --no-cache $(PYTHON_SOURCES)
 	$(PYTHON_TOOLS)/mypy --strict --ignore-missing-imports --cache-dir $(CACHE)/mypy $(PYTHON_SOURCES)
 
@@ -104,7 +112,7 @@ $(TOOLS)/%: tools/go.mod
 	cd tools && GOWORK=off go build -o ../$@ $$(GOWORK=off go list tool | grep '/$*$$')
 
 $(RENDER)/assets/vendor/katex.js: $(RENDER)/web/package-lock.json $(RENDER)/web/copy.sh
-	$(RENDER)/web/copy.sh
+	npm_config_loglevel=error $(RENDER)/web/copy.sh
 
 $(APP): app/node_modules app/index.html app/vite.config.ts $(shell find app/src app/public -type f)
 	npm --prefix app run --silent build -- --logLevel warn
@@ -119,7 +127,7 @@ $(PYTHON_TOOLS)/mypy:
 	python3 -m venv $(CACHE)/python && $(PYTHON_TOOLS)/pip install --quiet ruff==0.17.8 mypy==2.5.0
 
 $(CONDA_STAMP):
-	@command -v micromamba >/dev/null || { echo 'This needs micromamba: https://mamba.readthedocs.io/en/latest/installation/micromamba-installation.html'; exit 1; }
+	@tools/needs.sh micromamba
 	micromamba $(if $(wildcard $(CACHE)/stack/conda-meta),install,create) --quiet --yes --prefix $(CACHE)/stack --override-channels --channel conda-forge $(STACK_PACKAGES)
 	rm -f $(CACHE)/stack/.installed-* && touch $@
 

@@ -10,9 +10,8 @@ import { fileURLToPath } from "node:url";
 import { Client } from "@modelcontextprotocol/sdk/client/index.js";
 import { StdioClientTransport } from "@modelcontextprotocol/sdk/client/stdio.js";
 
-const binary = process.env.MDBOT_TEST_BINARY ?? fileURLToPath(new URL("../../bin/mdbot", import.meta.url));
-
 export class World {
+  binary = process.env.MDBOT_TEST_BINARY ?? fileURLToPath(new URL("../../bin/mdbot", import.meta.url));
   root = realpathSync(mkdtempSync(join(tmpdir(), "md-app-")));
   folder = join(this.root, "notes");
   env = { PATH: process.env.PATH, HOME: join(this.root, "home") };
@@ -39,12 +38,12 @@ export class World {
   }
 
   run(args, env = {}) {
-    return execFileSync(binary, args, { env: { ...this.env, ...env }, encoding: "utf8", stdio: "pipe" }).trim();
+    return execFileSync(this.binary, args, { env: { ...this.env, ...env }, encoding: "utf8", stdio: "pipe" }).trim();
   }
 
   /** Starts mdbot, and waits until it prints something. */
   async start(args, awaited, env = {}) {
-    const child = spawn(binary, args, { env: { ...this.env, ...env } });
+    const child = spawn(this.binary, args, { env: { ...this.env, ...env } });
     const ended = once(child, "exit");
     const stop = (signal = "SIGTERM") => (child.kill(signal), ended);
     this.#endings.push(stop);
@@ -77,9 +76,9 @@ export class World {
   }
 
   /** Connects an MCP client, and gives a function that calls a tool. An error is returned, as the agent would see it. */
-  async agent(name, flags = [], entry = { command: binary, args: ["--stdio", ...(flags.includes("--remote") ? [] : ["--library", this.folder]), ...flags] }) {
+  async agent(name, flags = [], entry = { command: this.binary, args: ["--stdio", ...(flags.includes("--remote") ? [] : ["--library", this.folder]), ...flags] }) {
     const client = new Client({ name, version: "1" });
-    await client.connect(new StdioClientTransport({ ...entry, env: this.env, stderr: "ignore" }));
+    await client.connect(new StdioClientTransport({ ...entry, env: { ...this.env, ...entry.env }, stderr: "ignore" }));
     this.#endings.push(() => client.close());
     return async (tool, args = {}) => {
       const { structuredContent, content } = await client.callTool({ name: `mdbot_${tool}`, arguments: args });
