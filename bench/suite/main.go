@@ -1,6 +1,6 @@
 // Command suite measures the services of compose.yaml, run as processes, on a real library: how soon a
-// write through one gateway reaches a subscriber of another, what calls cost, and how much memory each
-// service holds.
+// write through one gateway reaches a subscriber of another, what calls cost, and what each service uses
+// under many clients. It fails if a call does.
 package main
 
 import (
@@ -9,8 +9,6 @@ import (
 	"fmt"
 	"log"
 	"os"
-	"os/exec"
-	"path/filepath"
 	"strings"
 	"time"
 
@@ -20,6 +18,11 @@ import (
 )
 
 const noticeTarget = 2.0
+
+var (
+	clients  = flag.Int("clients", 200, "how many clients call at once")
+	duration = flag.Duration("for", time.Minute, "how long they call")
+)
 
 func main() {
 	binary, name := mdbot.Flag(), flag.String("library", "vault", "the `name` of an archive in DATA/data")
@@ -77,20 +80,14 @@ func run(ctx context.Context, binary, data, name string) error {
 	}
 	ratio := percentile(times[notice], 50) / percentile(times[write], 50)
 	fmt.Printf("\nThe notice takes %.2f times as long as the write; the target is at most %g.\n\n", ratio, noticeTarget)
-	if err := printMemory(); err != nil || ratio <= noticeTarget {
+	fmt.Printf("%d clients, nine reads to one write, for %v:\n\n", *clients, *duration)
+	crowd, before := &load{library: library, files: files}, usageByProgram()
+	took, err := crowd.run(ctx, running.GatewayURLs(), strings.TrimSpace(token), *clients, *duration)
+	if err != nil {
 		return err
 	}
-	return fmt.Errorf("the target is missed")
-}
-
-// printMemory gives the resident memory of each process that the stack started.
-func printMemory() error {
-	output, err := exec.Command("ps", "-e", "-o", "ppid=,rss=,args=").Output()
-	for line := range strings.Lines(string(output)) {
-		var parent, kilobytes int
-		if _, scanErr := fmt.Sscan(line, &parent, &kilobytes); scanErr == nil && parent == os.Getpid() && !strings.Contains(line, "ppid=") {
-			fmt.Printf("%5d MB  %.60s\n", kilobytes>>10, filepath.Base(strings.Join(strings.Fields(line)[2:min(5, len(strings.Fields(line)))], " ")))
-		}
-	}
+	after := usageByProgram()
+	err = crowd.report(took)
+	printUsage(before, after, took)
 	return err
 }

@@ -24,12 +24,15 @@ const (
 
 var labels = []string{read, search, write, notice}
 
+// Go's default keeps two idle connections, so that most clients would dial for each call.
+var connections = &http.Transport{MaxIdleConnsPerHost: 1000}
+
 type bearer string
 
 func (b bearer) RoundTrip(request *http.Request) (*http.Response, error) {
 	request = request.Clone(request.Context())
 	request.Header.Set("Authorization", "Bearer "+string(b))
-	return http.DefaultTransport.RoundTrip(request)
+	return connections.RoundTrip(request)
 }
 
 func connect(ctx context.Context, gateway, token string, options *mcp.ClientOptions) (*mcp.ClientSession, error) {
