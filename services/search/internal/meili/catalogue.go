@@ -53,11 +53,27 @@ type catalogue struct {
 	spellings map[int][]string
 }
 
-// current asks Meilisearch what has changed since the latest catalogue. An index that is lost, incomplete
+// current returns a catalogue that was read after the call began. Callers that come together share one.
+func (x *Index) current(ctx context.Context) (c *catalogue, err error) {
+	tooEarly := x.looksBegun.Load()
+	err = x.looking.take(ctx, func() (err error) {
+		if c = x.latest; x.latestLook > tooEarly {
+			return nil
+		}
+		number := x.looksBegun.Add(1)
+		if c, err = x.look(ctx, x.latest); err == nil {
+			x.latest, x.latestLook = c, number
+		}
+		return err
+	})
+	return c, err
+}
+
+// look asks Meilisearch what has changed since a known catalogue. An index that is lost, incomplete
 // or of another format counts as empty, and the next batch replaces it.
-func (x *Index) current(ctx context.Context) (*catalogue, error) {
+func (x *Index) look(ctx context.Context, known *catalogue) (*catalogue, error) {
 	c, err := (*catalogue)(nil), errLost
-	if known := x.latest.Load(); known != nil && known.generation > 0 {
+	if known != nil && known.generation > 0 {
 		c, err = x.advance(ctx, known)
 	}
 	if errors.Is(err, errLost) {
@@ -65,9 +81,6 @@ func (x *Index) current(ctx context.Context) (*catalogue, error) {
 	}
 	if errors.Is(err, errLost) {
 		c, err = &catalogue{}, nil
-	}
-	if err == nil {
-		x.latest.Store(c)
 	}
 	return c, err
 }

@@ -19,18 +19,23 @@ const (
 	requestTimeout = 2 * time.Minute
 	// A task is asked after at growing intervals, between these.
 	firstPause, longestPause = 4 * time.Millisecond, 100 * time.Millisecond
+	// For each process. Further ones wait their turn.
+	queriesAtOnce = 4
 )
 
 // Client is a Meilisearch server. The indexes of all libraries share it.
 type Client struct {
 	api   meilisearch.ServiceManager
 	cache cache
+	// queries are the reads that a search makes. Those of the catalogue and of a writer do not queue behind them.
+	queries *turns
 }
 
 // NewClient dials nothing.
 func NewClient(url, key string) *Client {
 	// The library's retries sleep for seconds. A search would rather say what is missing.
-	return &Client{api: meilisearch.New(url, meilisearch.WithAPIKey(key), meilisearch.DisableRetries(), meilisearch.WithCustomJsonMarshaler(marshal))}
+	api := meilisearch.New(url, meilisearch.WithAPIKey(key), meilisearch.DisableRetries(), meilisearch.WithCustomJsonMarshaler(marshal))
+	return &Client{api: api, queries: newTurns(queriesAtOnce)}
 }
 
 // Close ends the idle connections.

@@ -41,13 +41,17 @@ type Index struct {
 	taskBytes int
 
 	// latest saves a view from reading the cards that have not changed.
-	latest atomic.Pointer[catalogue]
+	latest *catalogue
+	// One caller at a time looks for a newer catalogue. latest is from the look with the number latestLook.
+	looking    *turns
+	looksBegun atomic.Int64
+	latestLook int64
 }
 
 // New sends nothing. Meilisearch has no conditional write, so all that share an index must share the lock
 // file at lockPath.
 func New(client *Client, uid, lockPath string) *Index {
-	return &Index{client: client, uid: uid, api: client.api.Index(uid), lockPath: lockPath, grace: time.Minute, taskBytes: taskBytes}
+	return &Index{client: client, uid: uid, api: client.api.Index(uid), lockPath: lockPath, grace: time.Minute, taskBytes: taskBytes, looking: newTurns(1)}
 }
 
 // Close implements index.TextIndex.

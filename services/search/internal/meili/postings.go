@@ -129,9 +129,12 @@ func (r *reader) search(ctx context.Context, phrases []index.Phrase) error {
 	// The queries run in order. If the last still finds the anchor, none ran on an emptied index.
 	ask(r.Epoch, "kind = "+kindAnchor)
 	var reply *meilisearch.MultiSearchResponse
-	err := r.index.client.read(ctx, "search", func(ctx context.Context) (err error) {
-		reply, err = r.index.client.api.MultiSearch(ctx, request)
-		return err
+	client := r.index.client
+	err := client.queries.take(ctx, func() error {
+		return client.read(ctx, "search", func(ctx context.Context) (err error) {
+			reply, err = client.api.MultiSearch(ctx, request)
+			return err
+		})
 	})
 	if err != nil {
 		return asLost(err)

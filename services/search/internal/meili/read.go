@@ -214,7 +214,11 @@ func (r *reader) fetchFirst(ctx context.Context, kind string, cards []*card) (ma
 	if len(versions) == 0 {
 		return byVersion, nil
 	}
-	records, err := r.index.fetch(ctx, "read "+kind, "kind = "+kind+" AND "+among("version", versions))
+	var records []record
+	err := r.index.client.queries.take(ctx, func() (err error) {
+		records, err = r.index.fetch(ctx, "read "+kind, "kind = "+kind+" AND "+among("version", versions))
+		return err
+	})
 	if err != nil {
 		return nil, err
 	}
