@@ -34,7 +34,7 @@ func noticeDamage(err error) error {
 		return nil
 	}
 	isDamage := errors.Is(err, sql.ErrNoRows)
-	for _, symptom := range []string{"no such table", "vtable constructor failed", "invalid fts5 file format", "unsupported file format"} {
+	for _, symptom := range []string{"no such table", "unsupported file format"} {
 		isDamage = isDamage || strings.Contains(err.Error(), symptom)
 	}
 	if isDamage {

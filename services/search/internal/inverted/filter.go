@@ -112,7 +112,7 @@ func translateCondition(condition index.Condition) (where string, arg any) {
 }
 
 // idList is the argument for json_each.
-func idList(ids []index.ID) string {
+func idList[ID ~int64](ids []ID) string {
 	list := []byte{'['}
 	for i, id := range ids {
 		if i > 0 {

@@ -34,12 +34,13 @@ func dueToMerge(segments []segment) []segment {
 	return due
 }
 
-// smallest returns as many segments as fit into one, smallest first.
+// smallest returns as many segments as fit into one, smallest first. One that is half full is left alone, or it would
+// be written again for every few edits.
 func smallest(segments []segment) []segment {
 	segments = slices.SortedFunc(slices.Values(segments), func(a, b segment) int { return a.liveBytes() - b.liveBytes() })
 	total := 0
 	for i, g := range segments {
-		if total += g.liveBytes(); total > maxSegmentBytes {
+		if total += g.liveBytes(); total > maxSegmentBytes || g.liveBytes() > maxSegmentBytes/2 {
 			return segments[:i]
 		}
 	}

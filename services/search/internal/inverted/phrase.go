@@ -12,14 +12,10 @@ func (r *reader) entries(ctx context.Context, term string) (entries []*entry, er
 	if entries, known := r.entriesOf[term]; known {
 		return entries, nil
 	}
-	entries = make([]*entry, len(r.segments))
-	for i, g := range r.segments {
-		if entries[i], err = r.find(ctx, g.header, term); err != nil {
-			return nil, err
-		}
+	if entries, err = r.find(ctx, term); err == nil {
+		r.entriesOf[term] = entries
 	}
-	r.entriesOf[term] = entries
-	return entries, nil
+	return entries, err
 }
 
 // termHolders returns a term's postings in each segment, without positions.

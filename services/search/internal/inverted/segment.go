@@ -2,6 +2,7 @@ package inverted
 
 import (
 	"context"
+	"errors"
 	"sort"
 
 	"github.com/mdbot/mdbot/services/search/internal/index"
@@ -71,6 +72,10 @@ func (t *transaction) readBlock(ctx context.Context, h *header, block int) (unre
 	if err := t.ScanRow(ctx, "SELECT data FROM blocks WHERE id = ?", []any{h.blockID(block)}, &sealed); err != nil {
 		return nil, err
 	}
+	return h.unseal(sealed, block)
+}
+
+func (h *header) unseal(sealed blob, block int) (unread, error) {
 	return pack.Unseal(sealed, uint32(h.stamp)+uint32(block))
 }
 
@@ -90,19 +95,31 @@ func (u *unread) entry() (e entry) {
 	return e
 }
 
-// find returns an entry with no holders if the segment lacks the term.
-func (t *transaction) find(ctx context.Context, h *header, term string) (*entry, error) {
-	after := sort.Search(len(h.firstTerms), func(i int) bool { return h.firstTerms[i] > term })
-	if after == 0 {
-		return &entry{}, nil
-	}
-	block, err := t.readBlock(ctx, h, h.blocks[after-1])
-	for len(block) > 0 {
-		if e := block.entry(); string(e.term) == term {
-			return new(e), nil
+// find returns a term's entry in each segment, with no holders where it is absent. One statement reads all the blocks.
+func (t *transaction) find(ctx context.Context, term string) ([]*entry, error) {
+	type place struct{ segment, block int }
+	var places []place
+	var ids []int64
+	entries := make([]*entry, len(t.segments))
+	for i, g := range t.segments {
+		entries[i] = &entry{}
+		if after := sort.Search(len(g.firstTerms), func(i int) bool { return g.firstTerms[i] > term }); after > 0 {
+			places, ids = append(places, place{i, g.blocks[after-1]}), append(ids, g.blockID(g.blocks[after-1]))
 		}
 	}
-	return &entry{}, err
+	var at int
+	var sealed blob
+	var damage error
+	err := t.ScanRows(ctx, "SELECT wanted.key, data FROM json_each(?) AS wanted LEFT JOIN blocks ON blocks.id = wanted.value", []any{idList(ids)}, func() {
+		block, err := t.segments[places[at].segment].unseal(sealed, places[at].block)
+		for damage = errors.Join(damage, err); len(block) > 0; {
+			if e := block.entry(); string(e.term) == term {
+				*entries[places[at].segment] = e
+				return
+			}
+		}
+	}, &at, &sealed)
+	return entries, errors.Join(err, damage)
 }
 
 func (t *transaction) loadHolders(ctx context.Context, h *header, e *entry) (err error) {
