@@ -30,8 +30,8 @@ bench-suite: bench-data build stack-tools
 peers: $(QMD) $(BASIC_MEMORY) $(VAULT_MCP)
 
 soak: stack-tools
-	MDBOT_TEST_SOAK=1 go test -count 1 -timeout 3h -v -run 'Fault|Hostile' ./tests
-	MDBOT_TEST_SOAK=1 MDBOT_TEST_STACK=1 go test -count 1 -timeout 1h -v -run 'Fault' ./tests
+	MDBOT_TEST_SOAK=1 go test -count 1 -timeout 3h -v -run 'Faults|Hostile' ./tests
+	MDBOT_TEST_SOAK=1 MDBOT_TEST_STACK=1 go test -count 1 -timeout 1h -v -run Faults ./tests
 	tools/fuzz.sh
 
 # qmd needs Node 22, and the Python peers 3.12.

@@ -39,7 +39,7 @@ func (f *Folder) walk(ctx context.Context, visit Visitor, outer scope, dir strin
 		return err
 	}
 	visit.Folder(dir)
-	entries, err := os.ReadDir(f.Absolute(dir))
+	entries, err := readDir(f.Absolute(dir))
 	if err != nil && dir == "." {
 		return f.away(err)
 	} else if err != nil && !isMissing(err) {
@@ -77,6 +77,18 @@ func (f *Folder) walk(ctx context.Context, visit Visitor, outer scope, dir strin
 		}
 	}
 	return nil
+}
+
+// readDir is os.ReadDir, but takes the entries' details through the open folder, which spares the system a walk down
+// the path for each.
+func readDir(dir string) ([]fs.DirEntry, error) {
+	if root, err := os.OpenRoot(dir); err == nil {
+		defer root.Close()
+		if entries, err := fs.ReadDir(root.FS(), "."); err == nil {
+			return entries, nil
+		}
+	}
+	return os.ReadDir(dir) // this still names the entries whose details are out of reach
 }
 
 func (f *Folder) isFolder(entry string) bool {

@@ -12,8 +12,6 @@ import (
 
 	"github.com/mdbot/mdbot/internal/fault"
 	"github.com/mdbot/mdbot/internal/filelock"
-	"github.com/mdbot/mdbot/services/library/internal/catalog"
-	"github.com/mdbot/mdbot/services/library/internal/folder"
 )
 
 // A batch is committed under its documents' locks, so these bound how long a write can wait for a scan.
@@ -66,72 +64,6 @@ func (t *Tracker) scan(ctx context.Context, reparse bool, onFolder func(dir stri
 		return err
 	}
 	return t.confirmMissing(ctx, append(missing, unlisted...))
-}
-
-// findings are the differences between the folder and the catalogue.
-type findings struct {
-	changed      [][]string
-	changedFiles int
-	lastBytes    int64
-	// unlisted documents are in the catalogue, and the walk did not come by them.
-	unlisted []string
-	problems catalog.Batch
-}
-
-func (f *findings) addChanged(path string, size int64) {
-	if last := len(f.changed) - 1; last < 0 || len(f.changed[last]) == batchFiles || f.lastBytes+size > batchBytes {
-		f.changed, f.lastBytes = append(f.changed, nil), 0
-	}
-	last := &f.changed[len(f.changed)-1]
-	*last = append(*last, path)
-	f.changedFiles++
-	f.lastBytes += size
-}
-
-func (t *Tracker) survey(ctx context.Context, reparse bool, onFolder func(dir string)) (*findings, error) {
-	stamps := map[string]string{}
-	err := t.ledger.Catalog.Stamps(ctx, func(path, stamp string, state catalog.State) {
-		if state != catalog.Deleted {
-			stamps[path] = stamp
-		}
-	})
-	if err != nil {
-		return nil, err
-	}
-	problems, err := t.problems(ctx)
-	if err != nil {
-		return nil, err
-	}
-	found := &findings{}
-	err = t.ledger.Folder.Walk(ctx, folder.Visitor{
-		Folder: onFolder,
-		Document: func(path, stamp string, size int64) {
-			known := stamps[path]
-			if problem, troubled := problems[path]; troubled {
-				known = problem.Stamp
-			}
-			if reparse || stamp == "" || stamp != known {
-				found.addChanged(path, size)
-			}
-			delete(stamps, path)
-			delete(problems, path)
-		},
-		Skipped: func(path string, why error) {
-			if problem := newProblem(path, why, ""); problem != problems[path] {
-				found.problems.Problems = append(found.problems.Problems, problem)
-			}
-			delete(problems, path)
-		},
-	})
-	for path := range stamps {
-		found.unlisted = append(found.unlisted, path)
-	}
-	for path := range problems {
-		if _, isDocument := stamps[path]; !isDocument {
-			found.problems.Solved = append(found.problems.Solved, path)
-		}
-	}
-	return found, err
 }
 
 func batchesOf(paths []string) [][]string { return slices.Collect(slices.Chunk(paths, batchFiles)) }
