@@ -17,5 +17,8 @@ type (
 // NewSite opens no store.
 func NewSite(config SiteConfig) *Site { return site.New(config) }
 
+// SiteRoutes gives the pattern of each of its routes.
+func SiteRoutes() []string { return site.Routes() }
+
 // Incomplete says what pages lack in this binary, or is empty.
 func Incomplete() string { return render.Incomplete() }

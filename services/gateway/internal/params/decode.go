@@ -28,7 +28,7 @@ var expectations = map[string]string{
 }
 
 // Decode checks arguments against the schema of T. Lists, objects, numbers and booleans may come as
-// strings, and an optional value that is null, "", [], {} or 0 counts as absent.
+// strings, and an optional value that is null, "", [], {} or 0 counts as absent and gets its default.
 func Decode[T any](schema *jsonschema.Schema, arguments json.RawMessage) (decoded T, err error) {
 	var given any
 	if len(bytes.TrimSpace(arguments)) > 0 {
@@ -178,6 +178,11 @@ func conformObject(schema *jsonschema.Schema, name string, fields map[string]any
 		var err error
 		if object[key], err = conform(property, name+key, value); err != nil {
 			return nil, err
+		}
+	}
+	for key, property := range schema.Properties {
+		if _, given := object[key]; !given && property.Default != nil {
+			object[key] = property.Default
 		}
 	}
 	for _, key := range schema.Required {

@@ -19,7 +19,7 @@ import (
 )
 
 const (
-	maxDays = 36_500
+	usualDays, maxDays = 7, 36_500
 	// For each document.
 	maxVersionsRead, maxVersionsShown = 50, 5
 	// Deletions are looked for in this many of the latest changes.
@@ -33,12 +33,12 @@ var changelog = Prompt{&mcp.Prompt{
 		{Name: "days", Description: "how many days back (default 7)"},
 		{Name: "project", Description: "only this project"},
 	},
-}, func(ctx context.Context, r Request) (string, error) {
-	days, err := strconv.Atoi(cmp.Or(r.Arguments["days"], "0"))
+}, map[string]string{"days": strconv.Itoa(usualDays)}, func(ctx context.Context, r Request) (string, error) {
+	days, err := strconv.Atoi(r.Arguments["days"])
 	if err != nil || days < 0 || days > maxDays {
 		return "", fault.New(fault.InvalidArgument, "days cannot be %.40q", r.Arguments["days"]).Then("Give a whole number from 1 to %d", maxDays)
 	}
-	project, scope, since := r.Arguments["project"], "the library", time.Now().AddDate(0, 0, -cmp.Or(days, 7))
+	project, scope, since := r.Arguments["project"], "the library", time.Now().AddDate(0, 0, -cmp.Or(days, usualDays))
 	if project != "" {
 		scope = fmt.Sprintf("the project %q", project)
 	}

@@ -17,7 +17,7 @@ var writeSimilar = Prompt{&mcp.Prompt{
 		{Name: "reference_slug", Description: "the document to take after", Required: true},
 		{Name: "topic", Description: "what the new document is about", Required: true},
 	},
-}, func(ctx context.Context, r Request) (string, error) {
+}, nil, func(ctx context.Context, r Request) (string, error) {
 	document, text, err := r.document(ctx, r.Arguments["reference_slug"])
 	finish := "Save it with mdbot_create_document in the same folder, with the project and tags that fit, and tell me its slug."
 	if r.ReadOnly {
@@ -34,7 +34,7 @@ var reviewDocument = Prompt{&mcp.Prompt{
 	Name: tools.Prefix + "review_document", Title: "Review a document",
 	Description: "Review a document for errors, gaps and clarity, and propose edits.",
 	Arguments:   []*mcp.PromptArgument{{Name: "slug", Description: "the document to review", Required: true}},
-}, func(ctx context.Context, r Request) (string, error) {
+}, nil, func(ctx context.Context, r Request) (string, error) {
 	document, text, err := r.document(ctx, r.Arguments["slug"])
 	finish := "Change nothing until I agree. Then use mdbot_edit_document with base_revision " + document.GetRevision() + "."
 	if r.ReadOnly {

@@ -25,7 +25,7 @@ var summarizeProject = Prompt{&mcp.Prompt{
 	Name: tools.Prefix + "summarize_project", Title: "Summarize a project",
 	Description: "Summarize a project from its documents: its state, decisions and open work.",
 	Arguments:   []*mcp.PromptArgument{{Name: "project", Description: "the project's name", Required: true}},
-}, func(ctx context.Context, r Request) (string, error) {
+}, nil, func(ctx context.Context, r Request) (string, error) {
 	project := r.Arguments["project"]
 	list, err := r.latest(ctx, project)
 	if err != nil {

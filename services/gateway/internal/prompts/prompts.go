@@ -2,6 +2,7 @@
 package prompts
 
 import (
+	"cmp"
 	"context"
 	"maps"
 	"slices"
@@ -22,7 +23,9 @@ const (
 // Prompt is one prompt, ready to be listed and got.
 type Prompt struct {
 	*mcp.Prompt
-	write func(context.Context, Request) (string, error)
+	// Defaults stand in for the arguments that are absent.
+	Defaults map[string]string
+	write    func(context.Context, Request) (string, error)
 }
 
 // Request is one client's call for a prompt.
@@ -40,7 +43,7 @@ func (p Prompt) Get(ctx context.Context, r Request) (*mcp.GetPromptResult, error
 	given := map[string]string{}
 	var names []string
 	for _, argument := range p.Arguments {
-		value := strings.TrimSpace(r.Arguments[argument.Name])
+		value := cmp.Or(strings.TrimSpace(r.Arguments[argument.Name]), p.Defaults[argument.Name])
 		switch {
 		case value == "" && argument.Required:
 			return nil, fault.New(fault.InvalidArgument, "The argument %s is missing", argument.Name).Then("Give it: %s", argument.Description)

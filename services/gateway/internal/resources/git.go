@@ -10,29 +10,26 @@ import (
 
 // GitState is how a library stands with git.
 type GitState struct {
-	// URL is empty for a work tree of the user's.
-	URL              string    `json:"url,omitempty"`
-	Branch           string    `json:"branch,omitempty"`
-	PushBranch       string    `json:"push_branch,omitempty"`
-	Path             string    `json:"path,omitempty"`
-	Commit           string    `json:"commit,omitempty"`
-	UncommittedFiles int32     `json:"uncommitted_files"`
-	UnpushedCommits  int32     `json:"unpushed_commits"`
-	SyncedAt         time.Time `json:"synced_at,omitzero"`
-	FailingSince     time.Time `json:"failing_since,omitzero"`
-	// Waiting says that the problem is only a merge, rebase or the like of the user's.
-	Waiting       bool        `json:"waiting,omitempty"`
-	Problem       *gitProblem `json:"problem,omitempty"`
-	StaleFiles    []string    `json:"stale_files,omitempty"`
-	UnsharedFiles []string    `json:"unshared_files,omitempty"`
-	// UnderWay says that a sync has not ended yet.
-	UnderWay bool `json:"under_way,omitempty"`
+	URL              string      `json:"url,omitempty" doc:"The remote, unless the library is a work tree of the user's."`
+	Branch           string      `json:"branch,omitempty" doc:"The branch that it follows."`
+	PushBranch       string      `json:"push_branch,omitempty" doc:"The branch that it pushes to, if that is another."`
+	Path             string      `json:"path,omitempty" doc:"The folder of the repository that is the library."`
+	Commit           string      `json:"commit,omitempty" doc:"The commit that it is at."`
+	UncommittedFiles int32       `json:"uncommitted_files" doc:"How many changed files wait for a commit."`
+	UnpushedCommits  int32       `json:"unpushed_commits" doc:"How many commits wait for a push."`
+	SyncedAt         time.Time   `json:"synced_at,omitzero" doc:"When a sync last succeeded."`
+	FailingSince     time.Time   `json:"failing_since,omitzero" doc:"Since when syncs fail."`
+	Waiting          bool        `json:"waiting,omitempty" doc:"The problem is only a merge, rebase or the like of the user's."`
+	Problem          *gitProblem `json:"problem,omitempty" doc:"Why the latest sync failed."`
+	StaleFiles       []string    `json:"stale_files,omitempty" doc:"Files that a pull could not write."`
+	UnsharedFiles    []string    `json:"unshared_files,omitempty" doc:"Attachments that other programs have added or changed, and that no commit takes."`
+	UnderWay         bool        `json:"under_way,omitempty" doc:"A sync has not ended yet."`
 }
 
 type gitProblem struct {
-	Code  fault.Code `json:"code"`
-	Cause string     `json:"cause"`
-	Next  string     `json:"next"`
+	Code  fault.Code `json:"code" doc:"One of the error codes."`
+	Cause string     `json:"cause" doc:"What went wrong."`
+	Next  string     `json:"next" doc:"What to do."`
 }
 
 // NewGitState is nil for a library that is not in git.

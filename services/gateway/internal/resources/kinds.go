@@ -4,7 +4,10 @@ import (
 	"cmp"
 	"context"
 	"encoding/json"
+	"reflect"
 	"strings"
+
+	"github.com/modelcontextprotocol/go-sdk/mcp"
 
 	"github.com/mdbot/mdbot/internal/fault"
 	mdbotv1 "github.com/mdbot/mdbot/proto/mdbot/v1"
@@ -14,7 +17,9 @@ import (
 // kind is one resource, or one template of resources.
 type kind struct {
 	pattern, name, description string
-	paged, markdown            bool
+	paged                      bool
+	// content is the type that is sent as JSON, or nil for markdown.
+	content reflect.Type
 	// read returns markdown as a string, and anything else to be sent as JSON.
 	read func(context.Context, Reader, Address) (any, error)
 	// state returns what changes when a subscriber should hear of it. Without it, that is what read returns.
@@ -24,10 +29,14 @@ type kind struct {
 func (k *kind) isTemplate() bool { return strings.Contains(k.pattern, "{") }
 
 func (k *kind) mimeType() string {
-	if k.markdown {
+	if k.content == nil {
 		return typeMarkdown
 	}
 	return typeJSON
+}
+
+func (k *kind) template() *mcp.ResourceTemplate {
+	return &mcp.ResourceTemplate{URITemplate: scheme + k.pattern, Name: k.name, MIMEType: k.mimeType(), Description: k.description}
 }
 
 // kinds is every kind. Of two that fit a URI, the first counts.
@@ -36,7 +45,7 @@ var kinds = []*kind{
 		func(string) *mdbotv1.ListDocumentsRequest { return &mdbotv1.ListDocumentsRequest{Sort: bySlug} }),
 	documentKind,
 	{
-		pattern: "projects", name: "projects", description: "The projects, with their counts.", paged: true,
+		pattern: "projects", name: "projects", description: "The projects, with their counts.", paged: true, content: replyOf("list_projects"),
 		read: func(ctx context.Context, r Reader, a Address) (any, error) {
 			return r.toolPage(ctx, a, "list_projects", map[string]any{})
 		},
@@ -55,7 +64,7 @@ var kinds = []*kind{
 			return &mdbotv1.ListDocumentsRequest{Tags: []string{tag}, Sort: bySlug}
 		}),
 	{
-		pattern: "templates", name: "templates", description: "The templates for new documents.", paged: true,
+		pattern: "templates", name: "templates", description: "The templates for new documents.", paged: true, content: replyOf("list_templates"),
 		read: func(ctx context.Context, r Reader, a Address) (any, error) {
 			return r.toolPage(ctx, a, "list_templates", map[string]any{})
 		},
@@ -70,7 +79,7 @@ var kinds = []*kind{
 const bySlug = mdbotv1.SortOrder_SORT_ORDER_SLUG
 
 var documentKind = &kind{
-	pattern: "documents/{slug}", name: "document", description: "A whole document, never truncated.", markdown: true,
+	pattern: "documents/{slug}", name: "document", description: "A whole document, never truncated.",
 	read: func(ctx context.Context, r Reader, a Address) (any, error) {
 		res, err := r.Connection.Library.GetDocument(ctx, &mdbotv1.GetDocumentRequest{Slug: a.URI})
 		if err == nil {
@@ -84,7 +93,7 @@ var documentKind = &kind{
 const TemplatePrefix = scheme + "templates/"
 
 var templateKind = &kind{
-	pattern: "templates/{slug}", name: "template", description: "A template, with its placeholders.", markdown: true,
+	pattern: "templates/{slug}", name: "template", description: "A template, with its placeholders.",
 	read: readTemplate,
 	state: func(ctx context.Context, r Reader, a Address) (any, error) {
 		text, err := readTemplate(ctx, r, a)
@@ -101,7 +110,7 @@ func readTemplate(ctx context.Context, r Reader, a Address) (any, error) {
 }
 
 var publishedKind = &kind{
-	pattern: "published", name: "published", description: "The documents that have a page, with its URL.", paged: true,
+	pattern: "published", name: "published", description: "The documents that have a page, with its URL.", paged: true, content: reflect.TypeFor[tools.PublishedList](),
 	read: func(ctx context.Context, r Reader, a Address) (any, error) {
 		list, err := tools.ListPublished(ctx, r.Connection, a.paging)
 		if err != nil {
@@ -112,7 +121,7 @@ var publishedKind = &kind{
 }
 
 var searchKind = &kind{
-	pattern: "search/{query}", name: "search", description: "What mdbot_search finds for a query.", paged: true,
+	pattern: "search/{query}", name: "search", description: "What mdbot_search finds for a query.", paged: true, content: replyOf("search"),
 	read: func(ctx context.Context, r Reader, a Address) (any, error) {
 		return r.toolPage(ctx, a, "search", map[string]any{"query": a.argument})
 	},
@@ -126,13 +135,13 @@ var searchKind = &kind{
 }
 
 var statusKind = &kind{
-	pattern: "status", name: "status", description: "The library's size, index progress, search modes and skipped files.",
+	pattern: "status", name: "status", description: "The library's size, index progress, search modes and skipped files.", content: reflect.TypeFor[Status](),
 	read: func(ctx context.Context, r Reader, _ Address) (any, error) { return r.Status(ctx) },
 }
 
 func documentList(pattern, name, description string, perPage int32, request func(argument string) *mdbotv1.ListDocumentsRequest) *kind {
 	return &kind{
-		pattern: pattern, name: name, description: description, paged: true,
+		pattern: pattern, name: name, description: description, paged: true, content: reflect.TypeFor[tools.DocumentList](),
 		read: func(ctx context.Context, r Reader, a Address) (any, error) {
 			list, err := tools.ListDocuments(ctx, r.Connection, tools.Paging{Limit: cmp.Or(a.paging.Limit, perPage), Offset: a.paging.Offset}, request(a.argument))
 			if err != nil {
@@ -147,6 +156,11 @@ func documentList(pattern, name, description string, perPage int32, request func
 			return r.Connection.Library.ListDocuments(ctx, latest)
 		},
 	}
+}
+
+func replyOf(tool string) reflect.Type {
+	_, replies := tools.Find(tool).Types()
+	return replies[0]
 }
 
 func (r Reader) toolPage(ctx context.Context, a Address, tool string, arguments map[string]any) (any, error) {

@@ -5,9 +5,9 @@ import (
 	"cmp"
 	"context"
 	"encoding/json"
+	"reflect"
 	"strconv"
 
-	"github.com/modelcontextprotocol/go-sdk/jsonrpc"
 	"github.com/modelcontextprotocol/go-sdk/mcp"
 
 	"github.com/mdbot/mdbot/internal/fault"
@@ -40,11 +40,26 @@ func Templates() *mcp.ListResourceTemplatesResult {
 	result := &mcp.ListResourceTemplatesResult{Cacheable: private}
 	for _, k := range kinds {
 		if k.isTemplate() {
-			result.ResourceTemplates = append(result.ResourceTemplates,
-				&mcp.ResourceTemplate{URITemplate: scheme + k.pattern, Name: k.name, MIMEType: k.mimeType(), Description: k.description})
+			result.ResourceTemplates = append(result.ResourceTemplates, k.template())
 		}
 	}
 	return result
+}
+
+// Description is a resource or a template of them, as the specification needs it.
+type Description struct {
+	mcp.ResourceTemplate
+	Paged bool
+	// Content is the type that its JSON encodes, or nil.
+	Content reflect.Type
+}
+
+// Describe gives every kind of resource, in the order in which a URI is tried on them.
+func Describe() (all []Description) {
+	for _, k := range kinds {
+		all = append(all, Description{*k.template(), k.paged, k.content})
+	}
+	return all
 }
 
 var private = mcp.Cacheable{CacheScope: "private"}
@@ -92,18 +107,4 @@ func (r Reader) Read(ctx context.Context, a Address) (*mcp.ReadResourceResult, e
 		text = string(encoded)
 	}
 	return &mcp.ReadResourceResult{Contents: []*mcp.ResourceContents{{URI: a.URI, MIMEType: a.kind.mimeType(), Text: text}}, Cacheable: private}, nil
-}
-
-// ProtocolError carries a fault where MCP has no room for a failed result. The uri may be empty.
-func ProtocolError(uri string, err error) error {
-	failure, details := fault.From(err), map[string]any{}
-	if details["code"] = failure.Code; uri != "" {
-		details["uri"] = uri
-	}
-	data, _ := json.Marshal(details)
-	code := int64(jsonrpc.CodeInvalidParams)
-	if failure.Code == fault.Unavailable || failure.Code == fault.Internal || failure.Code == fault.RateLimited {
-		code = jsonrpc.CodeInternalError
-	}
-	return &jsonrpc.Error{Code: code, Message: failure.Error(), Data: data}
 }

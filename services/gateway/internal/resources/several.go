@@ -30,7 +30,10 @@ func (r Reader) statusOfParts(ctx context.Context) (Status, error) {
 	}
 	for i := range parts {
 		if errs[i] != nil {
-			parts[i] = Status{Version: r.Version, Library: r.Parts[i].Library, ReadOnly: true, Mode: all.Mode, Warnings: []string{fault.From(errs[i]).Error()}}
+			parts[i] = Status{
+				Version: r.Version, Library: r.Parts[i].Library, ReadOnly: true, Mode: all.Mode, Warnings: []string{fault.From(errs[i]).Error()},
+				SearchModes: []string{}, Skipped: []skippedFile{}, SyncConflicts: []syncConflict{},
+			}
 		}
 		all.add(parts[i])
 	}

@@ -13,53 +13,52 @@ const statusWaitMillis = 500
 
 // Status is the content of mdbot://status.
 type Status struct {
-	Version       string            `json:"version"`
-	Library       string            `json:"library,omitempty"`
-	Role          string            `json:"role,omitempty"`
-	Folder        string            `json:"folder"`
-	ReadOnly      bool              `json:"read_only"`
-	Mode          string            `json:"mode"`
-	DocumentCount int32             `json:"document_count"`
-	SizeBytes     int64             `json:"size_bytes"`
-	Index         indexProgress     `json:"index"`
-	Embedding     embeddingProgress `json:"embedding"`
-	SearchModes   []string          `json:"search_modes"`
-	Watching      string            `json:"watching"`
-	SkippedCount  int32             `json:"skipped_count"`
-	Skipped       []skippedFile     `json:"skipped"`
-	SyncConflicts []syncConflict    `json:"sync_conflicts"`
-	Git           *GitState         `json:"git,omitempty"`
-	Warnings      []string          `json:"warnings,omitempty"`
-	// Libraries has each one's own, if there are several.
-	Libraries []Status `json:"libraries,omitempty"`
+	Version       string            `json:"version" doc:"The version of the server."`
+	Library       string            `json:"library,omitempty" doc:"The name of the library."`
+	Role          string            `json:"role,omitempty" doc:"The token's role, if the client has one."`
+	Folder        string            `json:"folder" doc:"Where the documents are on the server's disk."`
+	ReadOnly      bool              `json:"read_only" doc:"This connection can change nothing."`
+	Mode          string            `json:"mode" enum:"write,propose,read-only" doc:"What this connection's changes do."`
+	DocumentCount int32             `json:"document_count" doc:"How many documents there are."`
+	SizeBytes     int64             `json:"size_bytes" doc:"Their size in all."`
+	Index         indexProgress     `json:"index" doc:"The progress of the scan and of the full-text index."`
+	Embedding     embeddingProgress `json:"embedding" doc:"The progress of the index for search by meaning."`
+	SearchModes   []string          `json:"search_modes" doc:"The modes that mdbot_search can use now."`
+	Watching      string            `json:"watching" doc:"How other programs' changes are noticed, such as events or polling."`
+	SkippedCount  int32             `json:"skipped_count" doc:"How many files could not be taken in."`
+	Skipped       []skippedFile     `json:"skipped" doc:"The first of them."`
+	SyncConflicts []syncConflict    `json:"sync_conflicts" doc:"The copies that a sync client made of a document."`
+	Git           *GitState         `json:"git,omitempty" doc:"How the library stands with git, if it is in git."`
+	Warnings      []string          `json:"warnings,omitempty" doc:"What is wrong."`
+	Libraries     []Status          `json:"libraries,omitempty" doc:"The status of each library, if the connection has several."`
 }
 
 type indexProgress struct {
-	Ready            bool  `json:"ready"`
-	Scanning         bool  `json:"scanning"`
-	ScannedFiles     int32 `json:"scanned_files"`
-	FilesToScan      int32 `json:"files_to_scan"`
-	IndexedDocuments int32 `json:"indexed_documents"`
-	PendingChanges   int64 `json:"pending_changes"`
+	Ready            bool  `json:"ready" doc:"Lists and full-text search are complete."`
+	Scanning         bool  `json:"scanning" doc:"The folder is being scanned."`
+	ScannedFiles     int32 `json:"scanned_files" doc:"How many files the scan has read."`
+	FilesToScan      int32 `json:"files_to_scan" doc:"How many it has to read."`
+	IndexedDocuments int32 `json:"indexed_documents" doc:"How many documents the index holds."`
+	PendingChanges   int64 `json:"pending_changes" doc:"How many changes it has yet to take in."`
 }
 
 type embeddingProgress struct {
-	Ready             bool   `json:"ready"`
-	Model             string `json:"model,omitempty"`
-	EmbeddedDocuments int32  `json:"embedded_documents"`
-	PendingChanges    int64  `json:"pending_changes"`
-	Problem           string `json:"problem,omitempty"`
+	Ready             bool   `json:"ready" doc:"Every document is embedded."`
+	Model             string `json:"model,omitempty" doc:"The model, if one is set up."`
+	EmbeddedDocuments int32  `json:"embedded_documents" doc:"How many documents are embedded."`
+	PendingChanges    int64  `json:"pending_changes" doc:"How many changes are yet to be."`
+	Problem           string `json:"problem,omitempty" doc:"Why embedding has stopped."`
 }
 
 type skippedFile struct {
-	Path   string `json:"path"`
-	Code   string `json:"code"`
-	Reason string `json:"reason"`
+	Path   string `json:"path" doc:"The file's path in the library."`
+	Code   string `json:"code" doc:"One of the error codes."`
+	Reason string `json:"reason" doc:"Why it was skipped."`
 }
 
 type syncConflict struct {
 	Slug string `json:"slug"`
-	Copy string `json:"copy"`
+	Copy string `json:"copy" doc:"The slug of the copy."`
 }
 
 // Status reports a failing search service as a warning, since that is when it is needed most.

@@ -8,13 +8,13 @@ import (
 
 type commentIn struct {
 	Slug    string `json:"slug"`
-	Text    string `json:"text"`
-	Quote   string `json:"quote,omitempty" jsonschema:"Exact text that it is about"`
-	ReplyTo string `json:"reply_to,omitempty" jsonschema:"An id from mdbot_get_feedback"`
-	Resolve bool   `json:"resolve,omitempty"`
+	Text    string `json:"text" doc:"The comment, up to 16 KiB."`
+	Quote   string `json:"quote,omitempty" jsonschema:"Exact text that it is about" doc:"Text of the document that the comment is about, exactly as it is in the markdown."`
+	ReplyTo string `json:"reply_to,omitempty" jsonschema:"An id from mdbot_get_feedback" doc:"The id of a comment, or of a part of a review, to answer."`
+	Resolve bool   `json:"resolve,omitempty" doc:"Also closes what it answers."`
 }
 
-var comment = define(spec{
+var _ = define(spec{
 	Name: "comment", Set: setReview, Effect: adds,
 	Description: "Comment on a document, or answer and resolve feedback. Changes no file.",
 }, func(ctx context.Context, c *Connection, in commentIn) (*commented, error) {
@@ -27,9 +27,9 @@ var comment = define(spec{
 })
 
 type commented struct {
-	ID       string `json:"id"`
+	ID       string `json:"id" doc:"The id of the new comment."`
 	Slug     string `json:"slug"`
-	Resolved bool   `json:"resolved"`
+	Resolved bool   `json:"resolved" doc:"Whether its thread is now resolved."`
 	notes
 }
 

@@ -7,17 +7,17 @@ import (
 )
 
 type createDocumentIn struct {
-	Title    string   `json:"title"`
-	Markdown string   `json:"markdown"`
-	Project  string   `json:"project,omitempty"`
-	Tags     []string `json:"tags,omitempty"`
-	Folder   string   `json:"folder,omitempty"`
-	Slug     string   `json:"slug,omitempty" jsonschema:"Exact path, instead of folder"`
-	Template string   `json:"template,omitempty"`
+	Title    string   `json:"title" doc:"The title, from which the slug is made unless slug is given."`
+	Markdown string   `json:"markdown" doc:"The text, which may start with front matter."`
+	Project  string   `json:"project,omitempty" doc:"Set in the front matter."`
+	Tags     []string `json:"tags,omitempty" doc:"Set in the front matter."`
+	Folder   string   `json:"folder,omitempty" doc:"Where the file goes. A name that is taken gets -2, -3 and so on."`
+	Slug     string   `json:"slug,omitempty" jsonschema:"Exact path, instead of folder" doc:"The exact slug, instead of folder. A taken one is already_exists."`
+	Template string   `json:"template,omitempty" doc:"A template to start from; markdown then goes at its end."`
 }
 
-var createDocument = define(spec{
-	Name: "create_document", Set: setCore, Effect: adds,
+var _ = define(spec{
+	Name: "create_document", Set: setCore, Effect: adds, Replies: []reply{&created{}, &proposed{}},
 	Description: "Create a document, named after its title. Never overwrites.",
 }, func(ctx context.Context, c *Connection, in createDocumentIn) (reply, error) {
 	request := &mdbotv1.CreateDocumentRequest{
@@ -54,7 +54,7 @@ func (c *Connection) created(res creation, err error) (reply, error) {
 type created struct {
 	Slug      string `json:"slug"`
 	Title     string `json:"title"`
-	FilePath  string `json:"file_path"`
+	FilePath  string `json:"file_path" doc:"Where the file is on the server's disk."`
 	Revision  string `json:"revision"`
 	VersionID string `json:"version_id"`
 	CreatedAt string `json:"created_at"`

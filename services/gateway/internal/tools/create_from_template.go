@@ -12,18 +12,18 @@ import (
 )
 
 type createFromTemplateIn struct {
-	Template  string                     `json:"template"`
-	Title     string                     `json:"title"`
-	Variables map[string]json.RawMessage `json:"variables,omitempty" jsonschema:"Name to text; see mdbot_get_template"`
-	Project   string                     `json:"project,omitempty"`
-	Tags      []string                   `json:"tags,omitempty"`
-	Markdown  string                     `json:"markdown,omitempty" jsonschema:"More text, for its end"`
-	Folder    string                     `json:"folder,omitempty" jsonschema:"Where the file goes; it is named after the title"`
-	Slug      string                     `json:"slug,omitempty" jsonschema:"Its exact path, instead of folder"`
+	Template  string                     `json:"template" doc:"The slug of the template."`
+	Title     string                     `json:"title" doc:"The title, from which the slug is made unless slug is given."`
+	Variables map[string]json.RawMessage `json:"variables,omitempty" jsonschema:"Name to text; see mdbot_get_template" doc:"A value for each of the template's variables: text, a number, a boolean or a list of those."`
+	Project   string                     `json:"project,omitempty" doc:"Set in the front matter."`
+	Tags      []string                   `json:"tags,omitempty" doc:"Set in the front matter."`
+	Markdown  string                     `json:"markdown,omitempty" jsonschema:"More text, for its end" doc:"More text, for the end of the document."`
+	Folder    string                     `json:"folder,omitempty" jsonschema:"Where the file goes; it is named after the title" doc:"Where the file goes."`
+	Slug      string                     `json:"slug,omitempty" jsonschema:"Its exact path, instead of folder" doc:"The exact slug, instead of folder."`
 }
 
-var createFromTemplate = define(spec{
-	Name: "create_from_template", Set: setTemplates, Effect: adds,
+var _ = define(spec{
+	Name: "create_from_template", Set: setTemplates, Effect: adds, Replies: []reply{&created{}, &proposed{}},
 	Description: "Create a document by filling a template's variables.",
 }, func(ctx context.Context, c *Connection, in createFromTemplateIn) (reply, error) {
 	variables := map[string]string{}

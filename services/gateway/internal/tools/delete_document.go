@@ -12,8 +12,8 @@ type deleteDocumentIn struct {
 	Confirm bool   `json:"confirm"`
 }
 
-var deleteDocument = define(spec{
-	Name: "delete_document", Set: setOrganize, Effect: sets,
+var _ = define(spec{
+	Name: "delete_document", Set: setOrganize, Effect: sets, Replies: []reply{&deleted{}, &proposed{}},
 	Description: "Delete a document. It stays in the history and can be restored.",
 }, func(ctx context.Context, c *Connection, in deleteDocumentIn) (reply, error) {
 	if !in.Confirm {
@@ -36,9 +36,9 @@ func unconfirmed(participle string) error {
 }
 
 type deleted struct {
-	Deleted   bool   `json:"deleted"`
+	Deleted   bool   `json:"deleted" doc:"Always true."`
 	Slug      string `json:"slug"`
-	VersionID string `json:"version_id"`
+	VersionID string `json:"version_id" doc:"The version to restore in order to bring the document back."`
 	notes
 }
 

@@ -9,26 +9,26 @@ import (
 
 type editDocumentIn struct {
 	Slug          string     `json:"slug"`
-	Find          string     `json:"find,omitempty"`
-	Replace       string     `json:"replace"`
-	ExpectedCount int32      `json:"expected_count,omitempty" jsonschema:"Matches of find; default 1"`
-	StartLine     int32      `json:"start_line,omitempty"`
-	EndLine       int32      `json:"end_line,omitempty"`
+	Find          string     `json:"find,omitempty" doc:"Literal text to replace. Pass either this, or start_line, end_line and base_revision."`
+	Replace       string     `json:"replace" doc:"The new text, taken literally. It may be empty."`
+	ExpectedCount int32      `json:"expected_count,omitempty" jsonschema:"Matches of find; default 1" default:"1" doc:"How many matches find must have. Any other count changes nothing."`
+	StartLine     int32      `json:"start_line,omitempty" doc:"The first line to replace, counted from 1."`
+	EndLine       int32      `json:"end_line,omitempty" doc:"The last line to replace."`
 	BaseRevision  string     `json:"base_revision,omitempty"`
-	MoreEdits     []textEdit `json:"more_edits,omitempty" jsonschema:"In order; all or none apply"`
-	Section       string     `json:"section,omitempty" jsonschema:"Look only here"`
+	MoreEdits     []textEdit `json:"more_edits,omitempty" jsonschema:"In order; all or none apply" doc:"Further replacements, made in order. All apply or none."`
+	Section       string     `json:"section,omitempty" jsonschema:"Look only here" doc:"Looks for find only in this section."`
 	Summary       string     `json:"summary,omitempty"`
 	DryRun        bool       `json:"dry_run,omitempty"`
 }
 
 type textEdit struct {
-	Find          string `json:"find"`
-	Replace       string `json:"replace"`
-	ExpectedCount int32  `json:"expected_count,omitempty"`
+	Find          string `json:"find" doc:"Literal text to replace."`
+	Replace       string `json:"replace" doc:"The new text, taken literally."`
+	ExpectedCount int32  `json:"expected_count,omitempty" default:"1" doc:"How many matches find must have."`
 }
 
-var editDocument = define(spec{
-	Name: "edit_document", Set: setCore, Effect: changes,
+var _ = define(spec{
+	Name: "edit_document", Set: setCore, Effect: changes, Replies: []reply{&edited{}, &proposed{}},
 	Description: "Small edits: replace literal text (find), or lines (start_line, end_line, base_revision). Returns the diff.",
 }, func(ctx context.Context, c *Connection, in editDocumentIn) (reply, error) {
 	req := &mdbotv1.EditDocumentRequest{

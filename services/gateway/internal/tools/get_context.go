@@ -8,24 +8,21 @@ import (
 	mdbotv1 "github.com/mdbot/mdbot/proto/mdbot/v1"
 )
 
-const (
-	usualContextTokens = 4000
-	mostContextTokens  = 32_000
-)
+const mostContextTokens = 32_000
 
 type getContextIn struct {
-	Query     string `json:"query,omitempty"`
+	Query     string `json:"query,omitempty" doc:"A question or words. Without it, the reply has the project's memory and recent work."`
 	Project   string `json:"project,omitempty"`
-	MaxTokens int32  `json:"max_tokens,omitempty" jsonschema:"Default 4000"`
+	MaxTokens int32  `json:"max_tokens,omitempty" jsonschema:"Default 4000" default:"4000" maximum:"32000" doc:"About how long the reply may be."`
 }
 
-var getContext = define(spec{
+var _ = define(spec{
 	Name: "get_context", Set: setMemory, Effect: reads,
 	Description: "The sections that best answer a question, from several documents, with sources, in one call. " +
 		"Without a query: the project's memory and recent work.",
 }, func(ctx context.Context, c *Connection, in getContextIn) (*gathered, error) {
 	res, err := c.Search.GetContext(ctx, &mdbotv1.GetContextRequest{
-		Query: in.Query, Project: in.Project, MaxTokens: min(cmp.Or(in.MaxTokens, usualContextTokens), mostContextTokens),
+		Query: in.Query, Project: in.Project, MaxTokens: min(in.MaxTokens, mostContextTokens),
 	})
 	if err != nil {
 		return nil, err
@@ -41,16 +38,16 @@ var getContext = define(spec{
 })
 
 type gathered struct {
-	Text    string   `json:"markdown"`
-	Sources []source `json:"sources"`
+	Text    string   `json:"markdown" doc:"The passages, each under a line that names its source. Empty if nothing fits."`
+	Sources []source `json:"sources" doc:"Where the passages come from, in their order."`
 	notes
 }
 
 type source struct {
 	Slug    string `json:"slug"`
-	Section string `json:"section"`
+	Section string `json:"section" doc:"The heading of the section, or empty."`
 	Anchor  string `json:"anchor,omitempty"`
-	Line    int32  `json:"line"`
+	Line    int32  `json:"line" doc:"The line at which the passage starts."`
 }
 
 func (out *gathered) Markdown() string {

@@ -12,12 +12,12 @@ import (
 
 type getDiffIn struct {
 	Slug        string `json:"slug"`
-	FromVersion string `json:"from_version,omitempty" jsonschema:"Default: the one before"`
-	ToVersion   string `json:"to_version,omitempty" jsonschema:"Default: current"`
-	Offset      int32  `json:"offset,omitempty" jsonschema:"Diff lines to skip"`
+	FromVersion string `json:"from_version,omitempty" jsonschema:"Default: the one before" doc:"The older version. Without it, the one before to_version."`
+	ToVersion   string `json:"to_version,omitempty" jsonschema:"Default: current" doc:"The newer version. Without it, the current one."`
+	Offset      int32  `json:"offset,omitempty" jsonschema:"Diff lines to skip" doc:"How many lines of the diff to skip."`
 }
 
-var getDiff = define(spec{
+var _ = define(spec{
 	Name: "get_diff", Set: setHistory, Effect: reads,
 	Description: "What changed between two versions of a document.",
 }, func(ctx context.Context, c *Connection, in getDiffIn) (*difference, error) {
@@ -63,12 +63,12 @@ func renderDiff(unified string, offset int32, maxBytes int) (text string, next i
 type difference struct {
 	Slug         string `json:"slug"`
 	DiffMarkdown string `json:"diff_markdown"`
-	Additions    int32  `json:"additions"`
-	Deletions    int32  `json:"deletions"`
-	FromVersion  string `json:"from_version"`
-	ToVersion    string `json:"to_version"`
-	Truncated    bool   `json:"truncated,omitempty"`
-	NextOffset   int32  `json:"next_offset,omitempty"`
+	Additions    int32  `json:"additions" doc:"How many lines were added."`
+	Deletions    int32  `json:"deletions" doc:"How many lines were removed."`
+	FromVersion  string `json:"from_version" doc:"The older version, or empty if there is none."`
+	ToVersion    string `json:"to_version" doc:"The newer version."`
+	Truncated    bool   `json:"truncated,omitempty" doc:"The diff is cut."`
+	NextOffset   int32  `json:"next_offset,omitempty" doc:"The offset that reads on."`
 	notes
 }
 

@@ -11,20 +11,19 @@ import (
 )
 
 type getFeedbackIn struct {
-	Slug   string `json:"slug,omitempty"`
-	Status string `json:"status,omitempty"`
+	Slug   string `json:"slug,omitempty" doc:"Only this document's feedback."`
+	Status string `json:"status,omitempty" enum:"open,all" default:"open" doc:"Whether to include what is settled."`
 	Paging
 }
 
 // A review of a long document can have thousands.
 const maxPartsShown = 50
 
-var getFeedback = define(spec{
-	Name: "get_feedback", Set: setReview, Effect: reads,
+var _ = define(spec{
+	Name: "get_feedback", Set: setReview, Effect: reads, Limit: limits{20, 100},
 	Description: "What people said: rejected changes with their notes, comments, and proposals still waiting.",
-	Choices:     map[string][]string{"status": {"open", "all"}},
 }, func(ctx context.Context, c *Connection, in getFeedbackIn) (*feedback, error) {
-	page, list := in.page(20, 100)
+	page, list := in.page()
 	res, err := c.Reviews.GetFeedback(ctx, &mdbotv1.GetFeedbackRequest{Slug: in.Slug, All: in.Status == "all", Page: page})
 	if err != nil {
 		return nil, err
@@ -67,10 +66,10 @@ var PartStates = map[mdbotv1.PartState]string{
 }
 
 type feedback struct {
-	Reviews       []reviewedPart    `json:"reviews"`
-	Comments      []feedbackComment `json:"comments"`
-	TotalReviews  int32             `json:"total_reviews"`
-	TotalComments int32             `json:"total_comments"`
+	Reviews       []reviewedPart    `json:"reviews" doc:"The parts of reviews: an entry for each section that an agent's change touched."`
+	Comments      []feedbackComment `json:"comments" doc:"The comments, thread by thread."`
+	TotalReviews  int32             `json:"total_reviews" doc:"How many reviews there are on all pages."`
+	TotalComments int32             `json:"total_comments" doc:"How many comments there are on all pages."`
 	listing
 }
 
@@ -86,28 +85,28 @@ func (out *feedback) bound(r *mdbotv1.Review) {
 }
 
 type reviewedPart struct {
-	ID        string `json:"id"`
-	ReviewID  string `json:"review_id"`
+	ID        string `json:"id" doc:"The id of the part, which mdbot_comment takes as reply_to."`
+	ReviewID  string `json:"review_id" doc:"The review that it belongs to."`
 	Slug      string `json:"slug"`
-	Section   string `json:"section"`
-	State     string `json:"state"`
-	Note      string `json:"note"`
-	DecidedBy string `json:"decided_by,omitempty"`
-	Author    string `json:"author"`
-	Summary   string `json:"summary"`
-	Proposed  bool   `json:"proposed"`
+	Section   string `json:"section" doc:"The section that changed."`
+	State     string `json:"state" enum:"pending,accepted,rejected" doc:"What the reviewer decided."`
+	Note      string `json:"note" doc:"The reviewer's note, or empty."`
+	DecidedBy string `json:"decided_by,omitempty" doc:"Who decided."`
+	Author    string `json:"author" doc:"Who made the change."`
+	Summary   string `json:"summary" doc:"What the change was."`
+	Proposed  bool   `json:"proposed" doc:"The change was a proposal, and not written at once."`
 }
 
 type feedbackComment struct {
-	ID       string `json:"id"`
+	ID       string `json:"id" doc:"The id of the comment."`
 	Slug     string `json:"slug"`
-	ReplyTo  string `json:"reply_to,omitempty"`
-	Quote    string `json:"quote"`
-	Line     int32  `json:"line,omitempty"`
-	Detached bool   `json:"detached,omitempty"`
-	Text     string `json:"text"`
-	Author   string `json:"author"`
-	Resolved bool   `json:"resolved"`
+	ReplyTo  string `json:"reply_to,omitempty" doc:"What it answers."`
+	Quote    string `json:"quote" doc:"The text that it is about, or empty for the whole document."`
+	Line     int32  `json:"line,omitempty" doc:"The line on which the quote is now."`
+	Detached bool   `json:"detached,omitempty" doc:"The quoted text has been removed."`
+	Text     string `json:"text" doc:"The comment."`
+	Author   string `json:"author" doc:"Who wrote it."`
+	Resolved bool   `json:"resolved" doc:"Whether its thread is resolved."`
 }
 
 func (out *feedback) Markdown() string {

@@ -11,18 +11,18 @@ import (
 )
 
 type getLinksIn struct {
-	Slug  string `json:"slug,omitempty"`
-	Depth int32  `json:"depth,omitempty" jsonschema:"1 to 3"`
+	Slug  string `json:"slug,omitempty" doc:"The document. Without it, the reply has the whole library's faults and orphans."`
+	Depth int32  `json:"depth,omitempty" jsonschema:"1 to 3" default:"1" maximum:"3" doc:"How many links to follow from the document."`
 	Paging
 }
 
 const maxLinkDepth = 3
 
-var getLinks = define(spec{
-	Name: "get_links", Set: setOrganize, Effect: reads,
+var _ = define(spec{
+	Name: "get_links", Set: setOrganize, Effect: reads, Limit: limits{25, 500},
 	Description: "A document's outgoing links, backlinks and broken links. Without slug: the library's broken links and orphans. To filter them, use mdbot_query.",
 }, func(ctx context.Context, c *Connection, in getLinksIn) (*linkReport, error) {
-	page, list := in.page(25, 500)
+	page, list := in.page()
 	if in.Depth > maxLinkDepth {
 		list.warn(fmt.Sprintf("depth is at most %d.", maxLinkDepth))
 	}
@@ -79,24 +79,23 @@ func each[T any](list *mdbotv1.LinkList, convert func(*mdbotv1.Link) T) []T {
 // linkReport has the length of its longest list as its total.
 type linkReport struct {
 	Slug        string           `json:"slug,omitempty"`
-	Outgoing    []neighbour      `json:"outgoing"`
-	Backlinks   []neighbour      `json:"backlinks"`
-	Attachments []attachment     `json:"attachments,omitempty"`
-	Broken      []faultyLink     `json:"broken"`
-	Fragile     []faultyLink     `json:"fragile,omitempty"`
-	Orphans     []string         `json:"orphans"`
-	Totals      map[string]int32 `json:"totals"`
+	Outgoing    []neighbour      `json:"outgoing" doc:"The documents that this one links to."`
+	Backlinks   []neighbour      `json:"backlinks" doc:"The documents that link to this one."`
+	Attachments []attachment     `json:"attachments,omitempty" doc:"The other files that this one links to."`
+	Broken      []faultyLink     `json:"broken" doc:"Links that lead nowhere."`
+	Fragile     []faultyLink     `json:"fragile,omitempty" doc:"Links that work here, and would not in other programs."`
+	Orphans     []string         `json:"orphans" doc:"The slugs of the documents to which no other links."`
+	Totals      map[string]int32 `json:"totals" doc:"The whole length of each list, by its name. total is that of the longest."`
 	listing
 }
 
 // neighbour is the document at the far end of a link. The line is in the document that holds the link.
 type neighbour struct {
-	Slug    string `json:"slug"`
-	Line    int32  `json:"line"`
-	Context string `json:"context"`
-	Depth   int32  `json:"depth"`
-	// Via is the document at the near end, unless it is the one asked about.
-	Via string `json:"via,omitempty"`
+	Slug    string `json:"slug" doc:"The document at the far end of the link."`
+	Line    int32  `json:"line" doc:"The line of the link, in the document that holds it."`
+	Context string `json:"context" doc:"The text around the link."`
+	Depth   int32  `json:"depth" doc:"How many links away it is."`
+	Via     string `json:"via,omitempty" doc:"The document at the near end, unless that is the one asked about."`
 }
 
 func newNeighbour(link *mdbotv1.Link, far, near string) neighbour {
@@ -115,17 +114,17 @@ func (n neighbour) String() string {
 }
 
 type attachment struct {
-	Path string `json:"path"`
-	Line int32  `json:"line"`
+	Path string `json:"path" doc:"The file's path in the library."`
+	Line int32  `json:"line" doc:"The line of the link."`
 }
 
 func (a attachment) String() string { return fmt.Sprintf("`%s` · line %d", a.Path, a.Line) }
 
 type faultyLink struct {
-	Slug   string `json:"slug"`
-	Line   int32  `json:"line"`
-	Target string `json:"target"`
-	Reason string `json:"reason"`
+	Slug   string `json:"slug" doc:"The document that holds the link."`
+	Line   int32  `json:"line" doc:"The line of the link."`
+	Target string `json:"target" doc:"Where the link points, as it is written."`
+	Reason string `json:"reason" doc:"What is wrong with it."`
 }
 
 func newFaultyLink(l *mdbotv1.Link) faultyLink {

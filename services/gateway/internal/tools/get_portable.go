@@ -8,10 +8,10 @@ import (
 
 type getPortableIn struct {
 	Slug    string `json:"slug"`
-	Project string `json:"project,omitempty"`
+	Project string `json:"project,omitempty" doc:"Links to this project's documents stay, as mdbot:// URIs."`
 }
 
-var getPortable = define(spec{
+var _ = define(spec{
 	Name: "get_portable", Set: setCore, Effect: reads, Unlisted: true,
 	Description: "Give a document and its images as they would be published, for `mdbot export`. Links into the project stay, as URIs.",
 }, func(ctx context.Context, c *Connection, in getPortableIn) (*portableDocument, error) {
@@ -33,17 +33,17 @@ var getPortable = define(spec{
 type portableDocument struct {
 	Slug       string          `json:"slug"`
 	Title      string          `json:"title"`
-	Text       string          `json:"markdown"`
-	Images     []portableImage `json:"images"`
+	Text       string          `json:"markdown" doc:"The text without front matter and comments."`
+	Images     []portableImage `json:"images" doc:"The local images that the text shows."`
 	ModifiedAt string          `json:"modified_at,omitempty"`
-	Withheld   bool            `json:"withheld"`
+	Withheld   bool            `json:"withheld" doc:"The front matter forbids publishing."`
 	notes
 }
 
 type portableImage struct {
-	Name     string `json:"name"`
+	Name     string `json:"name" doc:"Its name in the text."`
 	MimeType string `json:"mime_type"`
-	Content  []byte `json:"base64"`
+	Content  []byte `json:"base64" doc:"Its bytes."`
 }
 
 func (out *portableDocument) Markdown() string {

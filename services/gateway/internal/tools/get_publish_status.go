@@ -15,7 +15,7 @@ type getPublishStatusIn struct {
 	Slug string `json:"slug"`
 }
 
-var getPublishStatus = define(spec{
+var _ = define(spec{
 	Name: "get_publish_status", Set: setPublishing, Effect: reads, OpenWorld: true,
 	Description: "Whether a document is published: its link, its views, and whether it or its page has changed since.",
 }, func(ctx context.Context, c *Connection, in getPublishStatusIn) (*publishStatus, error) {
@@ -32,11 +32,11 @@ var getPublishStatus = define(spec{
 })
 
 type publishStatus struct {
-	Published bool `json:"published"`
+	Published bool `json:"published" doc:"Whether the document has a page. If not, the fields of the page are empty."`
 	page
-	ViewCount     *int64 `json:"view_count"`
-	LocalChanges  bool   `json:"local_changes"`
-	RemoteChanges bool   `json:"remote_changes"`
+	ViewCount     *int64 `json:"view_count" doc:"How often the page was seen, or null if that is not known."`
+	LocalChanges  bool   `json:"local_changes" doc:"The document has changed since it was last in step with its page."`
+	RemoteChanges bool   `json:"remote_changes" doc:"The page has changed since then."`
 	notes
 }
 

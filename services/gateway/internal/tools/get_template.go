@@ -10,10 +10,10 @@ import (
 )
 
 type getTemplateIn struct {
-	Slug string `json:"slug"`
+	Slug string `json:"slug" doc:"A slug from mdbot_list_templates."`
 }
 
-var getTemplate = define(spec{
+var _ = define(spec{
 	Name: "get_template", Set: setTemplates, Effect: reads,
 	Description: "Read a template and the variables it takes.",
 }, func(ctx context.Context, c *Connection, in getTemplateIn) (*templateText, error) {
@@ -37,17 +37,17 @@ var getTemplate = define(spec{
 })
 
 type templateText struct {
-	Slug      string             `json:"slug"`
-	Title     string             `json:"title"`
-	Text      string             `json:"markdown"`
-	Variables []templateVariable `json:"variables"`
+	Slug      string             `json:"slug" doc:"The slug of the template."`
+	Title     string             `json:"title" doc:"Its title."`
+	Text      string             `json:"markdown" doc:"Its text, with the placeholders."`
+	Variables []templateVariable `json:"variables" doc:"What it asks for, besides title, project, date and time."`
 	notes
 }
 
 type templateVariable struct {
-	Name     string `json:"name"`
-	Required bool   `json:"required"`
-	Default  string `json:"default,omitempty"`
+	Name     string `json:"name" doc:"Its key in variables."`
+	Required bool   `json:"required" doc:"It has no default."`
+	Default  string `json:"default,omitempty" doc:"What stands in for it."`
 }
 
 // Markdown leaves the defaults to the template's text, which shows them.

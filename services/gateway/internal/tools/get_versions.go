@@ -12,11 +12,11 @@ type getVersionsIn struct {
 	Paging
 }
 
-var getVersions = define(spec{
-	Name: "get_versions", Set: setHistory, Effect: reads,
+var _ = define(spec{
+	Name: "get_versions", Set: setHistory, Effect: reads, Limit: limits{10, 1000},
 	Description: "A document's history, newest first, with other programs' edits. Works for deleted documents.",
 }, func(ctx context.Context, c *Connection, in getVersionsIn) (*versionList, error) {
-	page, list := in.page(10, 1000)
+	page, list := in.page()
 	res, err := c.Library.ListVersions(ctx, &mdbotv1.ListVersionsRequest{Slug: in.Slug, Page: page})
 	if err != nil {
 		return nil, err
@@ -31,18 +31,18 @@ var getVersions = define(spec{
 
 type versionList struct {
 	Slug     string    `json:"slug"`
-	Versions []version `json:"versions"`
+	Versions []version `json:"versions" doc:"The versions, newest first."`
 	listing
 }
 
 type version struct {
-	VersionID string `json:"version_id"`
-	Timestamp string `json:"timestamp"`
-	Author    string `json:"author"`
+	VersionID string `json:"version_id" doc:"The id of the version."`
+	Timestamp string `json:"timestamp" format:"date-time" doc:"When it was made."`
+	Author    string `json:"author" doc:"A client's name, a token's holder, or external for another program."`
 	WordCount int32  `json:"word_count"`
-	Summary   string `json:"summary"`
-	Deleted   bool   `json:"deleted,omitempty"`
-	MovedFrom string `json:"moved_from,omitempty"`
+	Summary   string `json:"summary" doc:"What changed."`
+	Deleted   bool   `json:"deleted,omitempty" doc:"This version deleted the document."`
+	MovedFrom string `json:"moved_from,omitempty" doc:"The slug that it had before this version."`
 }
 
 func (out *versionList) Markdown() string {

@@ -12,12 +12,14 @@ import (
 	mdbotv1 "github.com/mdbot/mdbot/proto/mdbot/v1"
 )
 
+func init() { getDocument.Replies = []reply{&document{}, &image{}} }
+
 type image struct {
-	Slug      string `json:"slug"`
-	MIMEType  string `json:"mime_type"`
-	SizeBytes int    `json:"size_bytes"`
-	// Source is that of an SVG image, which models take as text and not as an image.
-	Source string `json:"svg,omitempty"`
+	_         struct{} `doc:"If slug is the path of an image"`
+	Slug      string   `json:"slug" doc:"The image's path in the library."`
+	MIMEType  string   `json:"mime_type"`
+	SizeBytes int      `json:"size_bytes"`
+	Source    string   `json:"svg,omitempty" doc:"The source of an SVG image. Any other comes as image content."`
 	notes
 
 	content *mcp.ImageContent
@@ -43,13 +45,4 @@ func (c *Connection) readImage(ctx context.Context, path string) (*image, error)
 
 func (out *image) Markdown() string {
 	return strings.TrimSpace(facts("`"+out.Slug+"`", out.MIMEType, fmt.Sprintf("%d bytes", out.SizeBytes)) + "\n\n" + out.Source)
-}
-
-// Content is the result as MCP carries it, besides its structured form.
-func (r Result) Content() []mcp.Content {
-	content := []mcp.Content{&mcp.TextContent{Text: r.Text}}
-	if shown, isImage := r.Structured.(*image); isImage && shown.content != nil {
-		return append(content, shown.content)
-	}
-	return content
 }

@@ -9,12 +9,12 @@ import (
 )
 
 type importFileIn struct {
-	Path   string `json:"path"`
-	Base64 string `json:"base64"`
-	Source string `json:"source"`
+	Path   string `json:"path" doc:"Where the file goes in the library, with its suffix."`
+	Base64 string `json:"base64" doc:"Its bytes."`
+	Source string `json:"source" doc:"Where it comes from, for the history."`
 }
 
-var importFile = define(spec{
+var _ = define(spec{
 	Name: "import_file", Set: setOrganize, Effect: addsOnce, Unlisted: true,
 	Description: "Store a document or an image byte for byte, as `mdbot import` does. Never overwrites.",
 }, func(ctx context.Context, c *Connection, in importFileIn) (*imported, error) {
@@ -33,8 +33,8 @@ var importFile = define(spec{
 })
 
 type imported struct {
-	Path    string `json:"path"`
-	Created bool   `json:"created"`
+	Path    string `json:"path" doc:"Where the file is, which differs if the name was taken."`
+	Created bool   `json:"created" doc:"False if the same file was there already."`
 	notes
 }
 

@@ -11,9 +11,9 @@ import (
 type listDocumentsIn struct {
 	Project string   `json:"project,omitempty"`
 	Tags    []string `json:"tags,omitempty" jsonschema:"All must match"`
-	Folder  string   `json:"folder,omitempty" jsonschema:"Also lists its subfolders; / is the root"`
-	Query   string   `json:"query,omitempty" jsonschema:"Words in the title or path"`
-	SortBy  string   `json:"sort_by,omitempty"`
+	Folder  string   `json:"folder,omitempty" jsonschema:"Also lists its subfolders; / is the root" doc:"Only documents below this folder, at any depth; / is the root. The reply then has folders."`
+	Query   string   `json:"query,omitempty" jsonschema:"Words in the title or path" doc:"Only documents whose title, path or aliases hold all these words."`
+	SortBy  string   `json:"sort_by,omitempty" enum:"modified,created,title" default:"modified" doc:"The order. Times sort newest first."`
 	Paging
 }
 
@@ -22,10 +22,11 @@ var sortOrders = map[string]mdbotv1.SortOrder{
 	"title":   mdbotv1.SortOrder_SORT_ORDER_TITLE,
 }
 
-var listDocuments = define(spec{
-	Name: "list_documents", Set: setCore, Effect: reads,
+var documentLimits = limits{20, 100}
+
+var _ = define(spec{
+	Name: "list_documents", Set: setCore, Effect: reads, Limit: documentLimits,
 	Description: "Browse documents, last modified first.",
-	Choices:     map[string][]string{"sort_by": {"modified", "created", "title"}},
 }, func(ctx context.Context, c *Connection, in listDocumentsIn) (*DocumentList, error) {
 	out, err := ListDocuments(ctx, c, in.Paging, &mdbotv1.ListDocumentsRequest{
 		Project: in.Project, Tags: in.Tags, Folder: in.Folder, Query: in.Query, Sort: sortOrders[in.SortBy],
@@ -39,7 +40,8 @@ var listDocuments = define(spec{
 // ListDocuments asks the library for one page of a list.
 func ListDocuments(ctx context.Context, c *Connection, paging Paging, req *mdbotv1.ListDocumentsRequest) (*DocumentList, error) {
 	out := &DocumentList{Documents: []listedDocument{}}
-	req.Page, out.listing = paging.page(20, 100)
+	paging.limits = documentLimits
+	req.Page, out.listing = paging.page()
 	res, err := c.Library.ListDocuments(ctx, req)
 	if err != nil {
 		return nil, err
@@ -63,8 +65,8 @@ func ListDocuments(ctx context.Context, c *Connection, paging Paging, req *mdbot
 
 // DocumentList is one page of documents.
 type DocumentList struct {
-	Documents []listedDocument `json:"documents"`
-	Folders   []listedFolder   `json:"folders,omitzero"`
+	Documents []listedDocument `json:"documents" doc:"One page of documents."`
+	Folders   []listedFolder   `json:"folders,omitzero" doc:"The folders right below folder, if that was given."`
 	listing
 }
 
@@ -79,7 +81,7 @@ type listedDocument struct {
 }
 
 type listedFolder struct {
-	Name          string `json:"name"`
+	Name          string `json:"name" doc:"The name of the folder."`
 	DocumentCount int32  `json:"document_count"`
 }
 

@@ -7,11 +7,11 @@ import (
 	mdbotv1 "github.com/mdbot/mdbot/proto/mdbot/v1"
 )
 
-var listProjects = define(spec{
-	Name: "list_projects", Set: setOrganize, Effect: reads,
+var _ = define(spec{
+	Name: "list_projects", Set: setOrganize, Effect: reads, Limit: limits{100, 500},
 	Description: "List projects (front matter project, else the top folder), with counts.",
 }, func(ctx context.Context, c *Connection, in Paging) (*projectList, error) {
-	page, list := in.page(100, 500)
+	page, list := in.page()
 	res, err := c.Library.ListProjects(ctx, &mdbotv1.ListProjectsRequest{Page: page})
 	if err != nil {
 		return nil, err
@@ -25,14 +25,14 @@ var listProjects = define(spec{
 })
 
 type projectList struct {
-	Projects []project `json:"projects"`
+	Projects []project `json:"projects" doc:"One page of projects."`
 	listing
 }
 
 type project struct {
-	Name          string `json:"name"`
+	Name          string `json:"name" doc:"The name of the project."`
 	DocumentCount int32  `json:"document_count"`
-	LastModified  string `json:"last_modified"`
+	LastModified  string `json:"last_modified" format:"date-time" doc:"When one of its documents last changed."`
 }
 
 func (out *projectList) Markdown() string {

@@ -1,7 +1,6 @@
 package tools
 
 import (
-	"cmp"
 	"context"
 	"fmt"
 	"strings"
@@ -11,16 +10,16 @@ import (
 
 type listSectionsIn struct {
 	Slug     string `json:"slug"`
-	MaxLevel int32  `json:"max_level,omitempty" jsonschema:"Default 3"`
+	MaxLevel int32  `json:"max_level,omitempty" jsonschema:"Default 3" default:"3" doc:"Leaves out deeper headings."`
 	Paging
 }
 
-var listSections = define(spec{
-	Name: "list_sections", Set: setCore, Effect: reads,
+var _ = define(spec{
+	Name: "list_sections", Set: setCore, Effect: reads, Limit: limits{200, 500},
 	Description: "A document's outline with anchors and sizes. Use it to read only the section you need.",
 }, func(ctx context.Context, c *Connection, in listSectionsIn) (*outline, error) {
-	page, list := in.page(200, 500)
-	res, err := c.Library.ListSections(ctx, &mdbotv1.ListSectionsRequest{Slug: in.Slug, MaxLevel: cmp.Or(in.MaxLevel, 3), Page: page})
+	page, list := in.page()
+	res, err := c.Library.ListSections(ctx, &mdbotv1.ListSectionsRequest{Slug: in.Slug, MaxLevel: in.MaxLevel, Page: page})
 	if err != nil {
 		return nil, err
 	}
@@ -40,20 +39,20 @@ var listSections = define(spec{
 type outline struct {
 	Slug           string           `json:"slug"`
 	Title          string           `json:"title"`
-	HasFrontMatter bool             `json:"has_front_matter"`
+	HasFrontMatter bool             `json:"has_front_matter" doc:"Whether the document starts with front matter."`
 	WordCount      int32            `json:"word_count"`
 	Revision       string           `json:"revision"`
-	Sections       []outlineSection `json:"sections"`
-	DeeperSections int32            `json:"deeper_sections,omitempty"`
+	Sections       []outlineSection `json:"sections" doc:"The headings, in the document's order."`
+	DeeperSections int32            `json:"deeper_sections,omitempty" doc:"How many headings max_level left out."`
 	listing
 }
 
 type outlineSection struct {
-	Level     int32  `json:"level"`
-	Title     string `json:"title"`
+	Level     int32  `json:"level" doc:"From 1 to 6."`
+	Title     string `json:"title" doc:"The text of the heading."`
 	Anchor    string `json:"anchor"`
-	Line      int32  `json:"line"`
-	SizeBytes int64  `json:"size_bytes"`
+	Line      int32  `json:"line" doc:"The line of the heading."`
+	SizeBytes int64  `json:"size_bytes" doc:"The size of the section, with its subsections."`
 }
 
 func (out *outline) Markdown() string {

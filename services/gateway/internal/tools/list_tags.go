@@ -13,11 +13,11 @@ type listTagsIn struct {
 	Paging
 }
 
-var listTags = define(spec{
-	Name: "list_tags", Set: setOrganize, Effect: reads,
+var _ = define(spec{
+	Name: "list_tags", Set: setOrganize, Effect: reads, Limit: limits{100, 500},
 	Description: "List the tags in use, most used first. Check here before inventing a tag.",
 }, func(ctx context.Context, c *Connection, in listTagsIn) (*tagList, error) {
-	page, list := in.page(100, 500)
+	page, list := in.page()
 	res, err := c.Library.ListTags(ctx, &mdbotv1.ListTagsRequest{Project: in.Project, Page: page})
 	if err != nil {
 		return nil, err
@@ -31,13 +31,13 @@ var listTags = define(spec{
 })
 
 type tagList struct {
-	Tags []tagCount `json:"tags"`
+	Tags []tagCount `json:"tags" doc:"One page of tags, most used first."`
 	listing
 }
 
 type tagCount struct {
-	Tag   string `json:"tag"`
-	Count int32  `json:"count"`
+	Tag   string `json:"tag" doc:"The tag, without #."`
+	Count int32  `json:"count" doc:"How many documents have it."`
 }
 
 func (out *tagList) Markdown() string {

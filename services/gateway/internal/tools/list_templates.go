@@ -7,11 +7,11 @@ import (
 	mdbotv1 "github.com/mdbot/mdbot/proto/mdbot/v1"
 )
 
-var listTemplates = define(spec{
-	Name: "list_templates", Set: setTemplates, Effect: reads,
+var _ = define(spec{
+	Name: "list_templates", Set: setTemplates, Effect: reads, Limit: limits{100, 500},
 	Description: "List the templates for new documents: spec, decision record, meeting, the library's own and more.",
 }, func(ctx context.Context, c *Connection, in Paging) (*templateList, error) {
-	page, list := in.page(100, 500)
+	page, list := in.page()
 	res, err := c.Authoring.ListTemplates(ctx, &mdbotv1.ListTemplatesRequest{Page: page})
 	if err != nil {
 		return nil, err
@@ -25,16 +25,16 @@ var listTemplates = define(spec{
 })
 
 type templateList struct {
-	Templates []templateEntry `json:"templates"`
+	Templates []templateEntry `json:"templates" doc:"One page of templates."`
 	listing
 }
 
 type templateEntry struct {
-	Slug        string   `json:"slug"`
-	Title       string   `json:"title"`
-	Description string   `json:"description"`
-	Tags        []string `json:"tags"`
-	Document    string   `json:"document,omitempty"`
+	Slug        string   `json:"slug" doc:"The slug of the template."`
+	Title       string   `json:"title" doc:"Its title."`
+	Description string   `json:"description" doc:"What it is for."`
+	Tags        []string `json:"tags" doc:"Its tags."`
+	Document    string   `json:"document,omitempty" doc:"The document that holds it, unless it ships with the server."`
 }
 
 func (out *templateList) Markdown() string {

@@ -9,16 +9,16 @@ import (
 )
 
 type moveDocumentIn struct {
-	Slug       string `json:"slug" jsonschema:"End a folder with /"`
-	NewSlug    string `json:"new_slug,omitempty"`
-	Section    string `json:"section,omitempty"`
-	NewHeading string `json:"new_heading,omitempty"`
+	Slug       string `json:"slug" jsonschema:"End a folder with /" doc:"The document, or a folder if it ends in /."`
+	NewSlug    string `json:"new_slug,omitempty" doc:"Where it goes. Pass either this, or section and new_heading."`
+	Section    string `json:"section,omitempty" doc:"The section whose heading to rename."`
+	NewHeading string `json:"new_heading,omitempty" doc:"The new text of that heading."`
 	DryRun     bool   `json:"dry_run,omitempty"`
 }
 
 const maxUpdatedShown = 200
 
-var moveDocument = define(spec{
+var _ = define(spec{
 	Name: "move_document", Set: setOrganize, Effect: changes,
 	Description: "Rename or move a document or folder (new_slug), or rename a heading (section, new_heading). Rewrites all links to it.",
 }, func(ctx context.Context, c *Connection, in moveDocumentIn) (*moved, error) {
@@ -43,12 +43,12 @@ var moveDocument = define(spec{
 })
 
 type moved struct {
-	Slug             string   `json:"slug"`
-	Updated          []string `json:"updated"`
-	UpdatedCount     int32    `json:"updated_count"`
-	MovedDocuments   int32    `json:"moved_documents"`
-	MovedAttachments int32    `json:"moved_attachments,omitempty"`
-	RewrittenLinks   int32    `json:"rewritten_links"`
+	Slug             string   `json:"slug" doc:"The slug after the move."`
+	Updated          []string `json:"updated" doc:"The documents whose links were rewritten, up to 200."`
+	UpdatedCount     int32    `json:"updated_count" doc:"How many of them there are."`
+	MovedDocuments   int32    `json:"moved_documents" doc:"How many documents moved."`
+	MovedAttachments int32    `json:"moved_attachments,omitempty" doc:"How many other files moved."`
+	RewrittenLinks   int32    `json:"rewritten_links" doc:"How many links were rewritten."`
 	Revision         string   `json:"revision,omitempty"`
 	VersionID        string   `json:"version_id,omitempty"`
 	DryRun           bool     `json:"dry_run,omitempty"`

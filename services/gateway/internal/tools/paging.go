@@ -11,27 +11,33 @@ import (
 
 // Paging is the parameters that every list takes.
 type Paging struct {
-	Limit  int32 `json:"limit,omitempty"`
-	Offset int32 `json:"offset,omitempty"`
+	Limit  int32 `json:"limit,omitempty" doc:"How many items a page may have."`
+	Offset int32 `json:"offset,omitempty" doc:"How many items to skip."`
+
+	limits limits
 }
+
+// limits are the usual and the greatest length of a page.
+type limits struct{ usual, most int32 }
+
+func (p *Paging) setLimits(l limits) { p.limits = l }
 
 // listing is the fields that every list returns.
 type listing struct {
-	Total int32 `json:"total"`
-	// NextOffset is set if there is more.
-	NextOffset int32 `json:"next_offset,omitempty"`
+	Total      int32 `json:"total" doc:"How many items there are on all pages."`
+	NextOffset int32 `json:"next_offset,omitempty" doc:"The offset of the next page, if there is one."`
 	notes
 
 	offset, shown int32
 }
 
-// page starts a listing with the tool's usual and greatest limit.
-func (p Paging) page(usual, most int32) (*mdbotv1.Page, listing) {
+// page starts a listing.
+func (p *Paging) page() (*mdbotv1.Page, listing) {
 	list := listing{offset: p.Offset}
-	if p.Limit > most {
-		list.warn(fmt.Sprintf("limit is at most %d; use offset for more.", most))
+	if p.Limit > p.limits.most {
+		list.warn(fmt.Sprintf("limit is at most %d; use offset for more.", p.limits.most))
 	}
-	return &mdbotv1.Page{Limit: min(cmp.Or(p.Limit, usual), most), Offset: p.Offset}, list
+	return &mdbotv1.Page{Limit: min(cmp.Or(p.Limit, p.limits.usual), p.limits.most), Offset: p.Offset}, list
 }
 
 func (l *listing) finish(shown int, total int32, partial bool, warnings []string) {

@@ -16,12 +16,12 @@ var AgentModes = map[mdbotv1.AgentMode]string{
 
 // proposed stands in for the reply of a write that touched no file.
 type proposed struct {
-	Slug    string `json:"slug"`
-	Title   string `json:"title"`
-	Changed bool   `json:"changed"`
-	// Revision is the file's, which stays as it was.
-	Revision     string `json:"revision,omitempty"`
-	DiffMarkdown string `json:"diff_markdown,omitempty"`
+	_            struct{} `doc:"If the change waits for a review"`
+	Slug         string   `json:"slug"`
+	Title        string   `json:"title"`
+	Changed      bool     `json:"changed" doc:"Always false."`
+	Revision     string   `json:"revision,omitempty" doc:"That of the file, which stays as it was. Absent if there is no file."`
+	DiffMarkdown string   `json:"diff_markdown,omitempty"`
 	notes
 }
 

@@ -6,19 +6,15 @@ import (
 	mdbotv1 "github.com/mdbot/mdbot/proto/mdbot/v1"
 )
 
-const setPublishing = "publishing"
-
-var publishingTools = []*Tool{publish, unpublish, getPublishStatus, syncFromMdlib}
-
 type publishIn struct {
 	Slug       string   `json:"slug"`
-	Project    string   `json:"mdlib_project,omitempty"`
-	Tags       []string `json:"mdlib_tags,omitempty"`
-	Public     *bool    `json:"public,omitempty"`
-	CustomSlug string   `json:"custom_slug,omitempty"`
+	Project    string   `json:"mdlib_project,omitempty" doc:"The page's project on the site."`
+	Tags       []string `json:"mdlib_tags,omitempty" doc:"The page's tags on the site."`
+	Public     *bool    `json:"public,omitempty" doc:"Whether anyone may find and read the page. Without it, a new page is public and an existing one keeps its setting."`
+	CustomSlug string   `json:"custom_slug,omitempty" doc:"The page's slug on the site."`
 }
 
-var publish = define(spec{
+var _ = define(spec{
 	Name: "publish", Set: setCore, Effect: sets, OpenWorld: true,
 	Description: "Put a document on the web, public by default, and get its link. Again updates the same page. Only if the user asks.",
 }, func(ctx context.Context, c *Connection, in publishIn) (*published, error) {
@@ -33,13 +29,13 @@ var publish = define(spec{
 
 type page struct {
 	Slug        string `json:"slug"`
-	URL         string `json:"url"`
-	MdlibSlug   string `json:"mdlib_slug"`
-	Public      bool   `json:"public"`
-	PublishedAt string `json:"published_at"`
-	LastSynced  string `json:"last_synced"`
-	ExpiresAt   string `json:"expires_at,omitempty"`
-	Deleted     bool   `json:"document_deleted,omitempty"`
+	URL         string `json:"url" doc:"The address of the page."`
+	MdlibSlug   string `json:"mdlib_slug" doc:"Its slug on the site."`
+	Public      bool   `json:"public" doc:"Whether anyone may find and read it."`
+	PublishedAt string `json:"published_at" doc:"When it was first published, in RFC 3339."`
+	LastSynced  string `json:"last_synced" doc:"When it was last in step with the document, in RFC 3339."`
+	ExpiresAt   string `json:"expires_at,omitempty" format:"date-time" doc:"When it expires, if it is anonymous."`
+	Deleted     bool   `json:"document_deleted,omitempty" doc:"Its document has been deleted."`
 }
 
 func pageOf(p *mdbotv1.PublishedPage) page {
@@ -58,8 +54,8 @@ func (p page) describe() string {
 
 type published struct {
 	page
-	EditKey  string `json:"edit_key"`
-	ShareURL string `json:"share_url,omitempty"`
+	EditKey  string `json:"edit_key" doc:"The key that changes the page, or empty. The server keeps it."`
+	ShareURL string `json:"share_url,omitempty" doc:"The link that opens a private page."`
 	notes
 }
 
@@ -67,16 +63,18 @@ func (out *published) Markdown() string {
 	return facts(out.describe(), labelled("readers need the link", out.ShareURL), labelled("edit key (MD Bot keeps it; write it nowhere)", out.EditKey))
 }
 
-type publishedList struct {
-	Documents []page `json:"documents"`
+// PublishedList is one page of the published documents.
+type PublishedList struct {
+	Documents []page `json:"documents" doc:"One page of the documents that are published."`
 	listing
 }
 
 // ListPublished lists the library's pages, without their keys.
-func ListPublished(ctx context.Context, c *Connection, paging Paging) (any, error) {
-	wanted, list := paging.page(100, 100)
+func ListPublished(ctx context.Context, c *Connection, paging Paging) (*PublishedList, error) {
+	paging.limits = limits{100, 100}
+	wanted, list := paging.page()
 	res, err := c.Publisher.ListPublished(ctx, &mdbotv1.ListPublishedRequest{Page: wanted})
-	out := &publishedList{Documents: []page{}, listing: list}
+	out := &PublishedList{Documents: []page{}, listing: list}
 	for _, p := range res.GetPages() {
 		out.Documents = append(out.Documents, pageOf(p))
 	}

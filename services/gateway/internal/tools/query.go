@@ -9,10 +9,10 @@ import (
 )
 
 type queryIn struct {
-	SQL string `json:"sql"`
+	SQL string `json:"sql" doc:"One SELECT in the dialect of SQLite. It stops at 2 s and 500 rows."`
 }
 
-var query = define(spec{
+var _ = define(spec{
 	Name: "query", Set: setOrganize, Effect: reads,
 	Description: "Count, filter or join metadata with one SQLite SELECT (500 rows at most; no body text). Tables: " +
 		"documents(slug,title,project,folder,word_count,size_bytes,created_at,modified_at) tags(slug,tag) " +
@@ -32,9 +32,9 @@ var query = define(spec{
 })
 
 type table struct {
-	Columns   []string          `json:"columns"`
-	Rows      []json.RawMessage `json:"rows"`
-	Truncated bool              `json:"truncated"`
+	Columns   []string          `json:"columns" doc:"The names of the columns."`
+	Rows      []json.RawMessage `json:"rows" doc:"For each row, a list of its values."`
+	Truncated bool              `json:"truncated" doc:"There are more rows, or a value is longer."`
 	notes
 }
 

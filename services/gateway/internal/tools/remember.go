@@ -7,12 +7,12 @@ import (
 )
 
 type rememberIn struct {
-	Text    string `json:"text" jsonschema:"One fact that stands alone"`
-	Project string `json:"project,omitempty"`
+	Text    string `json:"text" jsonschema:"One fact that stands alone" doc:"One fact that stands alone."`
+	Project string `json:"project,omitempty" doc:"The project that it is about. Without it, it holds for all."`
 }
 
-var remember = define(spec{
-	Name: "remember", Set: setMemory, Effect: addsOnce,
+var _ = define(spec{
+	Name: "remember", Set: setMemory, Effect: addsOnce, Replies: []reply{&remembered{}, &proposed{}},
 	Description: "Save a fact or preference for later conversations; mdbot_get_context brings it back.",
 }, func(ctx context.Context, c *Connection, in rememberIn) (reply, error) {
 	res, err := c.Authoring.Remember(ctx, &mdbotv1.RememberRequest{Text: in.Text, Project: in.Project})

@@ -15,12 +15,11 @@ const (
 
 // notes is what any reply may add.
 type notes struct {
-	Partial  bool     `json:"partial,omitempty"`
-	Warnings []string `json:"warnings,omitempty"`
-	// Proposed says that what the reply tells of is in no file, and waits as the review ReviewID.
-	Proposed bool   `json:"proposed,omitempty"`
-	ReviewID string `json:"review_id,omitempty"`
-	Feedback string `json:"open_feedback,omitempty"`
+	Partial  bool     `json:"partial,omitempty" doc:"The library is not fully indexed yet, so there may be more."`
+	Warnings []string `json:"warnings,omitempty" doc:"What the caller may not have meant, or should know."`
+	Proposed bool     `json:"proposed,omitempty" doc:"What the reply tells of is in no file, and waits for a review."`
+	ReviewID string   `json:"review_id,omitempty" doc:"The id of that review."`
+	Feedback string   `json:"open_feedback,omitempty" doc:"A sentence that counts the feedback open on the document."`
 }
 
 func (n notes) notesOf() notes { return n }

@@ -9,12 +9,12 @@ import (
 
 type restoreVersionIn struct {
 	Slug      string `json:"slug"`
-	VersionID string `json:"version_id"`
+	VersionID string `json:"version_id" doc:"A version from mdbot_get_versions."`
 	Confirm   bool   `json:"confirm" jsonschema:"Must be true: the whole text is replaced"`
 }
 
-var restoreVersion = define(spec{
-	Name: "restore_version", Set: setHistory, Effect: sets,
+var _ = define(spec{
+	Name: "restore_version", Set: setHistory, Effect: sets, Replies: []reply{&restored{}, &proposed{}},
 	Description: "Bring back an earlier version, or a deleted document, as a new version.",
 }, func(ctx context.Context, c *Connection, in restoreVersionIn) (reply, error) {
 	if in.VersionID == "" {
@@ -42,8 +42,8 @@ var restoreVersion = define(spec{
 
 type restored struct {
 	Slug         string `json:"slug"`
-	RestoredTo   string `json:"restored_to"`
-	NewVersionID string `json:"new_version_id"`
+	RestoredTo   string `json:"restored_to" doc:"The version whose text came back."`
+	NewVersionID string `json:"new_version_id" doc:"The version that the document is at now."`
 	Revision     string `json:"revision"`
 	Changed      bool   `json:"changed"`
 	notes

@@ -12,21 +12,20 @@ import (
 const modePrefix = "SEARCH_MODE_"
 
 type searchIn struct {
-	Query           string   `json:"query"`
-	Mode            string   `json:"mode,omitempty"`
+	Query           string   `json:"query" doc:"Words, a question, or with the mode regex a pattern. Up to 4,096 characters."`
+	Mode            string   `json:"mode,omitempty" enum:"fulltext,semantic,hybrid,regex" doc:"How to search. Without it: hybrid once the library is embedded, and else fulltext."`
 	Project         string   `json:"project,omitempty"`
 	Tags            []string `json:"tags,omitempty"`
-	IncludeSnippets *bool    `json:"include_snippets,omitempty"`
+	IncludeSnippets *bool    `json:"include_snippets,omitempty" default:"true" doc:"Whether results have a snippet."`
 	Paging
 }
 
-var search = define(spec{
-	Name: "search", Set: setCore, Effect: reads,
+var _ = define(spec{
+	Name: "search", Set: setCore, Effect: reads, Limit: limits{10, 50},
 	Description: "Start here: find documents and the best section of each. Use words or a question. " +
 		`Operators: "phrase" -word tag: path: title: project: content: after:2031-01-31 before: [key:value]`,
-	Choices: map[string][]string{"mode": {"fulltext", "semantic", "hybrid", "regex"}},
 }, func(ctx context.Context, c *Connection, in searchIn) (*searchOut, error) {
-	page, list := in.page(10, 50)
+	page, list := in.page()
 	res, err := c.Search.Search(ctx, &mdbotv1.SearchRequest{
 		Query: in.Query, Mode: mdbotv1.SearchMode(mdbotv1.SearchMode_value[modePrefix+strings.ToUpper(in.Mode)]),
 		Project: in.Project, Tags: in.Tags, Limit: page.GetLimit(), Offset: page.GetOffset(), OmitSnippets: isOff(in.IncludeSnippets),
@@ -64,19 +63,19 @@ func roundScore(score float64) float64 {
 }
 
 type searchOut struct {
-	Mode    string         `json:"mode"`
-	Results []searchResult `json:"results"`
+	Mode    string         `json:"mode" enum:"fulltext,semantic,hybrid,regex" doc:"The mode that was really used."`
+	Results []searchResult `json:"results" doc:"One result for each document, best first."`
 	listing
 }
 
 type searchResult struct {
 	Slug    string   `json:"slug"`
 	Title   string   `json:"title"`
-	Score   float64  `json:"score"`
-	Snippet string   `json:"snippet,omitempty"`
-	Section string   `json:"section"`
+	Score   float64  `json:"score" doc:"Higher is better. It compares only within one search."`
+	Snippet string   `json:"snippet,omitempty" doc:"The passage that fits best."`
+	Section string   `json:"section" doc:"The heading of the best section, or empty."`
 	Anchor  string   `json:"anchor,omitempty"`
-	Line    int32    `json:"line"`
+	Line    int32    `json:"line" doc:"The line of the best passage."`
 	Project string   `json:"project"`
 	Tags    []string `json:"tags"`
 }

@@ -2,53 +2,11 @@ package tools
 
 import (
 	"maps"
-	"slices"
 	"strings"
 
 	"github.com/mdbot/mdbot/internal/fault"
 	"github.com/mdbot/mdbot/services/gateway/internal/access"
-	"github.com/mdbot/mdbot/services/gateway/internal/params"
 )
-
-const (
-	setCore     = "core"
-	setOrganize = "organize"
-	setHistory  = "history"
-	setTasks    = "tasks"
-	setMemory   = "memory"
-	setReview   = "review"
-	setAll      = "all"
-)
-
-// All is every tool.
-var All = slices.Concat([]*Tool{
-	search, listDocuments, listSections, getDocument, createDocument, updateDocument, editDocument,
-	deleteDocument, listProjects, listTags, query,
-	listTasks, updateTask,
-	getVersions, getDiff, restoreVersion,
-	getContext, getPortable,
-	getFeedback, comment,
-}, linkTools, authoringTools, publishingTools)
-
-// Find takes a tool's name with or without its prefix, and returns nil for an unknown one.
-func Find(name string) *Tool {
-	for _, tool := range All {
-		if tool.Name == strings.TrimPrefix(name, Prefix) {
-			return tool
-		}
-	}
-	return nil
-}
-
-// Unknown is the error for a name that Find does not know.
-func Unknown(name string) error {
-	var names []string
-	for _, tool := range All {
-		names = append(names, tool.Name)
-	}
-	return fault.New(fault.InvalidArgument, "There is no tool %q", name).
-		Then("The nearest is %s%s", Prefix, params.Nearest(strings.TrimPrefix(name, Prefix), names))
-}
 
 // Selection decides which tools a connection has.
 type Selection struct {
@@ -65,18 +23,15 @@ func Select(names []string, readOnly bool) (Selection, error) {
 		names = []string{setAll}
 	}
 	for _, name := range names {
-		known, sets := false, []string{setAll}
+		known := false
 		for _, tool := range All {
 			if name == setAll || name == tool.Set || tool == Find(name) {
 				selection.chosen[tool], known = true, true
 			}
-			if !slices.Contains(sets, tool.Set) {
-				sets = append(sets, tool.Set)
-			}
 		}
 		if !known {
 			return selection, fault.New(fault.InvalidArgument, "The setting tools names %q, which is neither a set nor a tool", name).
-				Then("Use the sets %s, or the tools that `mdbot call` lists", strings.Join(sets, ", "))
+				Then("Use the sets %s, %s, or the tools that `mdbot call` lists", setAll, strings.Join(Sets, ", "))
 		}
 	}
 	return selection, nil

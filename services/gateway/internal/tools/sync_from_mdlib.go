@@ -8,11 +8,11 @@ import (
 )
 
 type syncFromMdlibIn struct {
-	MdlibSlug string `json:"mdlib_slug,omitempty" jsonschema:"A page's slug or URL"`
-	Project   string `json:"project,omitempty" jsonschema:"All pages of this project on the site"`
+	MdlibSlug string `json:"mdlib_slug,omitempty" jsonschema:"A page's slug or URL" doc:"The slug or URL of one page."`
+	Project   string `json:"project,omitempty" jsonschema:"All pages of this project on the site" doc:"All pages of this project on the site."`
 }
 
-var syncFromMdlib = define(spec{
+var _ = define(spec{
 	Name: "sync_from_mdlib", Set: setPublishing, Effect: sets, OpenWorld: true,
 	Description: "Pull pages into the library, merging with local changes; overlaps get conflict markers. With no arguments: all that are published from here.",
 }, func(ctx context.Context, c *Connection, in syncFromMdlibIn) (*pulled, error) {
@@ -31,11 +31,11 @@ var syncFromMdlib = define(spec{
 type pulledDocument struct {
 	Slug   string `json:"slug"`
 	Title  string `json:"title"`
-	Action string `json:"action"`
+	Action string `json:"action" enum:"created,updated,unchanged,conflict" doc:"What happened. With conflict, the file has conflict markers."`
 }
 
 type pulled struct {
-	Documents []pulledDocument `json:"documents"`
+	Documents []pulledDocument `json:"documents" doc:"An entry for each page."`
 	notes
 }
 

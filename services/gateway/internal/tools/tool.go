@@ -6,16 +6,14 @@ import (
 	"context"
 	"encoding/json"
 	"fmt"
-	"log/slog"
-	"runtime/debug"
+	"reflect"
+	"slices"
 	"strings"
 	"sync"
 
 	"github.com/google/jsonschema-go/jsonschema"
 	"github.com/modelcontextprotocol/go-sdk/mcp"
 
-	"github.com/mdbot/mdbot/internal/clip"
-	"github.com/mdbot/mdbot/internal/fault"
 	"github.com/mdbot/mdbot/services/gateway/internal/access"
 	"github.com/mdbot/mdbot/services/gateway/internal/params"
 )
@@ -43,7 +41,10 @@ type spec struct {
 	Set         string
 	Effect      effect
 	Description string
-	Choices     map[string][]string
+	// Limit is for a tool whose parameters include Paging.
+	Limit limits
+	// Replies has a value of each kind, the usual one first, if the handler returns more than one kind.
+	Replies []reply
 	// Unlisted tools are for the command line. They would only cost a model tokens.
 	Unlisted bool
 	// OpenWorld tools reach beyond the library.
@@ -53,8 +54,9 @@ type spec struct {
 // Tool is one tool, ready to be listed and called.
 type Tool struct {
 	spec
-	schema func() *jsonschema.Schema
-	handle func(context.Context, *Connection, json.RawMessage) (reply, error)
+	in, out reflect.Type
+	schema  func() *jsonschema.Schema
+	handle  func(context.Context, *Connection, json.RawMessage) (reply, error)
 }
 
 // reply is a tool's structured result. Markdown gives the same facts as text.
@@ -63,15 +65,42 @@ type reply interface {
 	notesOf() notes
 }
 
+// define adds a tool to All. The tags of In and Out are those that the package params describes.
 func define[In any, Out reply](s spec, handle func(context.Context, *Connection, In) (Out, error)) *Tool {
-	schema := sync.OnceValue(func() *jsonschema.Schema { return params.Schema[In](s.Choices) })
-	return &Tool{s, schema, func(ctx context.Context, c *Connection, arguments json.RawMessage) (reply, error) {
-		in, err := params.Decode[In](schema(), arguments)
+	t := &Tool{spec: s, in: reflect.TypeFor[In](), out: reflect.TypeFor[Out]()}
+	t.schema = sync.OnceValue(func() *jsonschema.Schema { return params.Listed(t.in) })
+	parameters := sync.OnceValue(t.Parameters)
+	t.handle = func(ctx context.Context, c *Connection, arguments json.RawMessage) (reply, error) {
+		in, err := params.Decode[In](parameters(), arguments)
 		if err != nil {
 			return nil, err
 		}
+		if paged, isPaged := any(&in).(interface{ setLimits(limits) }); isPaged {
+			paged.setLimits(s.Limit)
+		}
 		return handle(ctx, c, in)
-	}}
+	}
+	return register(t)
+}
+
+// Parameters is the schema in tools/list, with the defaults and maximums that the list has no room for.
+func (t *Tool) Parameters() *jsonschema.Schema {
+	schema := params.Full(t.in)
+	if limit := schema.Properties["limit"]; limit != nil {
+		limit.Default, limit.Maximum = fmt.Append(nil, t.Limit.usual), new(float64(t.Limit.most))
+	}
+	return schema
+}
+
+// Types gives the type of the parameters, and that of each kind of reply.
+func (t *Tool) Types() (in reflect.Type, replies []reflect.Type) {
+	if t.Replies == nil {
+		return t.in, []reflect.Type{t.out}
+	}
+	for _, kind := range t.Replies {
+		replies = append(replies, reflect.TypeOf(kind))
+	}
+	return t.in, replies
 }
 
 // FullName is the name by which clients call the tool.
@@ -111,55 +140,11 @@ func (t *Tool) Definition() *mcp.Tool {
 
 // Usage lists the parameters for people, with a star on the required ones.
 func (t *Tool) Usage() string {
-	names := append([]string(nil), t.schema().PropertyOrder...)
+	names := slices.Clone(t.schema().PropertyOrder)
 	for i, name := range names {
-		for _, required := range t.schema().Required {
-			if name == required {
-				names[i] += "*"
-			}
+		if slices.Contains(t.schema().Required, name) {
+			names[i] += "*"
 		}
 	}
 	return strings.Join(names, ", ")
-}
-
-// Result is the outcome of a call, in both of its forms.
-type Result struct {
-	Text       string
-	Structured any
-	// Err is set if the call failed.
-	Err error
-	// Partial is set if the answer came before the library was fully indexed.
-	Partial bool
-}
-
-// Call never fails: an error is a result too.
-func (t *Tool) Call(ctx context.Context, c *Connection, arguments json.RawMessage) (result Result) {
-	defer func() {
-		if cause := recover(); cause != nil {
-			slog.ErrorContext(ctx, "panic in a tool", "tool", t.Name, "cause", cause, "stack", string(debug.Stack()))
-			result = Failure(fmt.Errorf("panic in %s: %v", t.FullName(), cause))
-		}
-	}()
-	out, err := t.handle(ctx, c, arguments)
-	if err != nil {
-		if fault.Is(err, fault.Internal) {
-			slog.ErrorContext(ctx, "a tool failed", "tool", t.Name, "cause", err)
-		}
-		return Failure(err)
-	}
-	return Result{Text: out.notesOf().text() + out.Markdown(), Structured: out, Partial: out.notesOf().Partial}
-}
-
-// A message may quote the caller's text, which has no bound of its own.
-const maxMessageBytes = 4096
-
-// Failure is the result that carries an error.
-func Failure(err error) Result {
-	failure := *fault.From(err)
-	failure.Cause, failure.Next = clip.To(failure.Cause, maxMessageBytes/2), clip.To(failure.Next, maxMessageBytes/2)
-	return Result{
-		Text:       fmt.Sprintf("Error (%s): %s", failure.Code, failure.Error()),
-		Structured: map[string]any{"error": map[string]any{"code": failure.Code, "message": failure.Error()}},
-		Err:        err,
-	}
 }

@@ -11,7 +11,7 @@ type unpublishIn struct {
 	Confirm bool   `json:"confirm"`
 }
 
-var unpublish = define(spec{
+var _ = define(spec{
 	Name: "unpublish", Set: setPublishing, Effect: sets, OpenWorld: true,
 	Description: "Remove a document's page from the web. The document stays.",
 }, func(ctx context.Context, c *Connection, in unpublishIn) (*unpublished, error) {
@@ -28,8 +28,8 @@ var unpublish = define(spec{
 })
 
 type unpublished struct {
-	Unpublished bool   `json:"unpublished"`
-	URL         string `json:"url"`
+	Unpublished bool   `json:"unpublished" doc:"Always true."`
+	URL         string `json:"url" doc:"The address that the page had."`
 	notes
 }
 

@@ -11,24 +11,24 @@ import (
 
 type updateDocumentIn struct {
 	Slug           string                     `json:"slug"`
-	Markdown       string                     `json:"markdown,omitempty" jsonschema:"Replaces all text; keeps front matter"`
-	Append         string                     `json:"append,omitempty" jsonschema:"At the end of section, if given"`
-	Prepend        string                     `json:"prepend,omitempty"`
-	Section        string                     `json:"section,omitempty" jsonschema:"Heading or #anchor to act on"`
-	SectionContent string                     `json:"section_content,omitempty" jsonschema:"Replaces its body and subsections"`
-	DeleteSection  bool                       `json:"delete_section,omitempty"`
-	Title          string                     `json:"title,omitempty"`
-	Project        string                     `json:"project,omitempty"`
-	Tags           []string                   `json:"tags,omitempty"`
-	AddTags        []string                   `json:"add_tags,omitempty"`
-	RemoveTags     []string                   `json:"remove_tags,omitempty"`
-	Properties     map[string]json.RawMessage `json:"properties,omitempty" jsonschema:"Front matter keys; null removes"`
+	Markdown       string                     `json:"markdown,omitempty" jsonschema:"Replaces all text; keeps front matter" doc:"Replaces the text. If it brings no front matter, the file's stays."`
+	Append         string                     `json:"append,omitempty" jsonschema:"At the end of section, if given" doc:"Goes at the end of the section's body, or of the document."`
+	Prepend        string                     `json:"prepend,omitempty" doc:"Goes at the start of the section's body, or of the document's, below its front matter and title."`
+	Section        string                     `json:"section,omitempty" jsonschema:"Heading or #anchor to act on" doc:"The section that append, prepend, section_content or delete_section acts on."`
+	SectionContent string                     `json:"section_content,omitempty" jsonschema:"Replaces its body and subsections" doc:"Replaces the body and subsections. The heading stays, unless this starts with one of its level."`
+	DeleteSection  bool                       `json:"delete_section,omitempty" doc:"Removes the section with its subsections."`
+	Title          string                     `json:"title,omitempty" doc:"The new title."`
+	Project        string                     `json:"project,omitempty" doc:"The new project."`
+	Tags           []string                   `json:"tags,omitempty" doc:"Replaces the tags in the front matter."`
+	AddTags        []string                   `json:"add_tags,omitempty" doc:"Tags to add."`
+	RemoveTags     []string                   `json:"remove_tags,omitempty" doc:"Tags to remove."`
+	Properties     map[string]json.RawMessage `json:"properties,omitempty" jsonschema:"Front matter keys; null removes" doc:"Front matter keys to set. null removes one."`
 	BaseRevision   string                     `json:"base_revision,omitempty" jsonschema:"From your read; merges others' edits since"`
 	Summary        string                     `json:"summary,omitempty" jsonschema:"For the history"`
 }
 
-var updateDocument = define(spec{
-	Name: "update_document", Set: setCore, Effect: changes,
+var _ = define(spec{
+	Name: "update_document", Set: setCore, Effect: changes, Replies: []reply{&updated{}, &proposed{}},
 	Description: "Change a document or one section: at most one of markdown, append, prepend, section_content, delete_section; plus any metadata.",
 }, func(ctx context.Context, c *Connection, in updateDocumentIn) (reply, error) {
 	req := &mdbotv1.UpdateDocumentRequest{
@@ -86,7 +86,7 @@ type updated struct {
 	WordCount  int32  `json:"word_count"`
 	ModifiedAt string `json:"modified_at"`
 	Changed    bool   `json:"changed"`
-	Merged     bool   `json:"merged"`
+	Merged     bool   `json:"merged" doc:"The edit was merged with changes made since base_revision."`
 	notes
 }
 

@@ -43,7 +43,16 @@ var apiRoutes = map[string]apiHandler{
 	"GET /api/policy": func(r *http.Request, a admin.Admin) (any, error) {
 		return a.Policy(r.Context(), r.URL.Query().Get("library"))
 	},
-	"PATCH /api/policy": withBody(admin.Admin.ChangePolicy),
+	"PATCH /api/policy":       withBody(admin.Admin.ChangePolicy),
+	"POST /api/git/libraries": withBody(admin.Admin.CloneLibrary),
+	"GET /api/git": func(r *http.Request, a admin.Admin) (any, error) {
+		state, err := a.GitState(r.Context(), r.URL.Query().Get("library"))
+		return map[string]any{"git": state}, err
+	},
+	"POST /api/git/sync": func(r *http.Request, a admin.Admin) (any, error) {
+		state, err := a.SyncGit(r.Context(), r.URL.Query().Get("library"))
+		return map[string]any{"git": state}, err
+	},
 }
 
 // writingRoutes change documents, so a read-only server refuses them.

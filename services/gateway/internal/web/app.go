@@ -7,25 +7,22 @@ import (
 
 	"github.com/mdbot/mdbot/services/gateway/internal/access"
 	"github.com/mdbot/mdbot/services/gateway/internal/admin"
-	"github.com/mdbot/mdbot/services/gateway/internal/app"
 )
 
-// routeApp takes no cookie, so a request that another site has the browser make carries no authority.
-func (s *Server) routeApp(routes *http.ServeMux) {
-	routes.Handle("GET /{$}", http.RedirectHandler(app.Root, http.StatusFound))
-	routes.HandleFunc("GET "+app.Root, s.App.ServeFile)
-	routes.HandleFunc("POST /api/app/SignInService/{method}", func(w http.ResponseWriter, r *http.Request) {
-		if from, _, _ := net.SplitHostPort(r.RemoteAddr); s.withinLimit(w, r, access.Caller{ID: "signing in from " + from}) {
-			reply, err := s.App.SignIn(r, s.origins.base(r))
-			relay(w, r, reply, err)
-		}
-	})
-	routes.Handle("POST /api/app/{service}/{method}", s.authenticated(func(w http.ResponseWriter, r *http.Request, a admin.Admin) {
-		if s.withinLimit(w, r, a.Caller) {
-			reply, err := s.App.Call(r, s.origins.base(r), a)
-			relay(w, r, reply, err)
-		}
-	}))
+// The app takes no cookie, so a request that another site has the browser make carries no authority.
+
+func (s *Server) serveSignIn(w http.ResponseWriter, r *http.Request) {
+	if from, _, _ := net.SplitHostPort(r.RemoteAddr); s.withinLimit(w, r, access.Caller{ID: "signing in from " + from}) {
+		reply, err := s.App.SignIn(r, s.origins.base(r))
+		relay(w, r, reply, err)
+	}
+}
+
+func (s *Server) serveAppCall(w http.ResponseWriter, r *http.Request, a admin.Admin) {
+	if s.withinLimit(w, r, a.Caller) {
+		reply, err := s.App.Call(r, s.origins.base(r), a)
+		relay(w, r, reply, err)
+	}
 }
 
 func relay(w http.ResponseWriter, r *http.Request, reply json.RawMessage, err error) {

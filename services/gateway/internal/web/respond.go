@@ -9,7 +9,8 @@ import (
 	"github.com/mdbot/mdbot/internal/telemetry"
 )
 
-var statuses = map[fault.Code]int{
+// Statuses has the HTTP status of each error code.
+var Statuses = map[fault.Code]int{
 	fault.NotFound:        http.StatusNotFound,
 	fault.Ambiguous:       http.StatusConflict,
 	fault.AlreadyExists:   http.StatusConflict,
@@ -24,6 +25,18 @@ var statuses = map[fault.Code]int{
 	fault.Internal:        http.StatusInternalServerError,
 }
 
+// Refusal is the body of a response that carries an error.
+type Refusal struct {
+	Error refusalDetail `json:"error" doc:"What went wrong."`
+}
+
+type refusalDetail struct {
+	Code    fault.Code `json:"code" doc:"One of the error codes."`
+	Message string     `json:"message" doc:"The cause and the next step. Its wording may change."`
+	Cause   string     `json:"cause" doc:"The cause alone."`
+	Next    string     `json:"next" doc:"The next step alone."`
+}
+
 func respond(w http.ResponseWriter, status int, body any) {
 	w.Header().Set("Content-Type", "application/json")
 	w.Header().Set("Cache-Control", "no-store")
@@ -34,7 +47,7 @@ func respond(w http.ResponseWriter, status int, body any) {
 
 // refuse counts the reason, which is the fault's code if none is given.
 func refuse(w http.ResponseWriter, r *http.Request, reason string, err error) {
-	refuseWith(statuses[fault.From(err).Code], w, r, reason, err)
+	refuseWith(Statuses[fault.From(err).Code], w, r, reason, err)
 }
 
 func refuseWith(status int, w http.ResponseWriter, r *http.Request, reason string, err error) {
@@ -46,5 +59,5 @@ func refuseWith(status int, w http.ResponseWriter, r *http.Request, reason strin
 		slog.ErrorContext(r.Context(), "a request failed", "route", r.Pattern, "cause", err)
 	}
 	telemetry.Refused(r.Context(), reason)
-	respond(w, status, map[string]any{"error": map[string]any{"code": failure.Code, "message": failure.Error(), "cause": failure.Cause, "next": failure.Next}})
+	respond(w, status, Refusal{refusalDetail{failure.Code, failure.Error(), failure.Cause, failure.Next}})
 }

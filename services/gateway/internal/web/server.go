@@ -60,40 +60,6 @@ func New(config Config) (s *Server, err error) {
 	return s, err
 }
 
-func (s *Server) routes() http.Handler {
-	guarded := http.NewServeMux()
-	for _, path := range []string{"", "/{$}", "/{library}", "/{library}/{$}"} {
-		guarded.Handle("/mcp"+path, s.authenticated(s.serveStreamable))
-		guarded.Handle("/sse"+path, s.authenticated(s.serveSSE))
-	}
-	for pattern, handle := range apiRoutes {
-		guarded.Handle(pattern, s.authenticated(s.serveAPI(handle)))
-	}
-	for pattern, handle := range writingRoutes {
-		guarded.Handle(pattern, s.authenticated(s.serveAPI(s.writing(handle))))
-	}
-	s.routeApp(guarded)
-	for pattern, handle := range gitRoutes {
-		guarded.Handle(pattern, s.authenticated(s.serveAPI(handle)))
-	}
-	guarded.HandleFunc("POST /webhook/{library}", s.serveWebhook)
-	guarded.Handle("GET /api/backup", s.authenticated(s.serveBackup))
-	guarded.HandleFunc("GET "+metadataPath, s.serveMetadata)
-	guarded.HandleFunc("GET "+metadataPath+"/{resource...}", s.serveMetadata)
-	guarded.HandleFunc("/", func(w http.ResponseWriter, r *http.Request) {
-		refuse(w, r, "no_route", fault.New(fault.NotFound, "This MD Bot server has no such route").Then("Point an MCP client at /mcp or /mcp/LIBRARY"))
-	})
-
-	// Probes come with any Host, and these tell nothing of the libraries.
-	routes := http.NewServeMux()
-	routes.HandleFunc("GET /healthz", func(w http.ResponseWriter, _ *http.Request) {
-		respond(w, http.StatusOK, map[string]string{"status": "ok"})
-	})
-	routes.HandleFunc("GET /readyz", s.serveReady)
-	routes.Handle("/", s.origins.guard(guarded))
-	return routes
-}
-
 // serveReady does not ask for search: documents can be read and written without it.
 func (s *Server) serveReady(w http.ResponseWriter, r *http.Request) {
 	ctx, cancel := context.WithTimeout(r.Context(), readyTimeout)
@@ -115,7 +81,7 @@ func (s *Server) serveReady(w http.ResponseWriter, r *http.Request) {
 // Run serves until ctx ends, and then lets the calls under way finish.
 func (s *Server) Run(ctx context.Context, listener net.Listener) error {
 	server := &http.Server{
-		Handler: s.routes(), TLSConfig: s.tls, ReadHeaderTimeout: 10 * time.Second, IdleTimeout: 2 * time.Minute,
+		Handler: s.handler(), TLSConfig: s.tls, ReadHeaderTimeout: 10 * time.Second, IdleTimeout: 2 * time.Minute,
 		ErrorLog: slog.NewLogLogger(slog.Default().Handler(), slog.LevelWarn),
 	}
 	server.RegisterOnShutdown(s.clients.endAll)

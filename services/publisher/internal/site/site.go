@@ -8,7 +8,9 @@ import (
 	"crypto/sha256"
 	"crypto/subtle"
 	"encoding/hex"
+	"maps"
 	"net/http"
+	"slices"
 	"strings"
 	"time"
 
@@ -56,23 +58,35 @@ type Site struct {
 func New(config Config) *Site {
 	config.URL, config.Name = strings.TrimRight(config.URL, "/"), cmp.Or(config.Name, "Pages")
 	s := &Site{Config: config, store: newStore(config.Postgres, config.File), routes: http.NewServeMux(), strangers: rate.NewLimiter(rate.Every(30*time.Second), 60)}
-	for pattern, handle := range map[string]func(*visit) (any, error){
-		"POST /v1/docs": (*visit).create, "PUT /v1/docs/{slug}": (*visit).update, "DELETE /v1/docs/{slug}": (*visit).remove,
-		"GET /v1/docs/{slug}/status": (*visit).status, "GET /v1/docs": (*visit).list,
-	} {
-		s.routes.Handle(pattern, s.api(handle))
+	for pattern, handler := range s.handlers() {
+		s.routes.Handle(pattern, handler)
 	}
-	for pattern, handle := range map[string]func(*visit) error{
-		"GET /d/{slug}": (*visit).showPage, "GET /d/{slug}/raw": (*visit).showRaw, "GET /d/{slug}/images/{name}": (*visit).showImage,
-		"GET /p/{project}": (*visit).showProject, "GET /{$}": (*visit).showHome, "/": func(*visit) error { return errNoPage },
-	} {
-		s.routes.Handle(pattern, s.pages(handle))
-	}
-	s.routes.HandleFunc("GET /assets/{version}/{name...}", func(w http.ResponseWriter, r *http.Request) {
-		w.Header().Set("Cache-Control", "public, max-age=31536000, immutable")
-		http.ServeFileFS(w, r, render.Assets(), r.PathValue("name"))
-	})
+	s.routes.Handle("/", s.pages(func(*visit) error { return errNoPage }))
 	return s
+}
+
+func (s *Site) handlers() map[string]http.Handler {
+	return map[string]http.Handler{
+		"POST /v1/docs":                   s.api((*visit).create),
+		"GET /v1/docs":                    s.api((*visit).list),
+		"PUT /v1/docs/{slug}":             s.api((*visit).update),
+		"DELETE /v1/docs/{slug}":          s.api((*visit).remove),
+		"GET /v1/docs/{slug}/status":      s.api((*visit).status),
+		"GET /{$}":                        s.pages((*visit).showHome),
+		"GET /p/{project}":                s.pages((*visit).showProject),
+		"GET /d/{slug}":                   s.pages((*visit).showPage),
+		"GET /d/{slug}/raw":               s.pages((*visit).showRaw),
+		"GET /d/{slug}/images/{name}":     s.pages((*visit).showImage),
+		"GET /assets/{version}/{name...}": http.HandlerFunc(serveAsset),
+	}
+}
+
+// Routes gives the pattern of every route, sorted.
+func Routes() []string { return slices.Sorted(maps.Keys(new(Site).handlers())) }
+
+func serveAsset(w http.ResponseWriter, r *http.Request) {
+	w.Header().Set("Cache-Control", "public, max-age=31536000, immutable")
+	http.ServeFileFS(w, r, render.Assets(), r.PathValue("name"))
 }
 
 // Close closes the store.

@@ -1,0 +1,75 @@
+package tools
+
+import (
+	"context"
+	"encoding/json"
+	"fmt"
+	"log/slog"
+	"runtime/debug"
+
+	"github.com/modelcontextprotocol/go-sdk/mcp"
+
+	"github.com/mdbot/mdbot/internal/clip"
+	"github.com/mdbot/mdbot/internal/fault"
+)
+
+// Result is the outcome of a call, in both of its forms.
+type Result struct {
+	Text       string
+	Structured any
+	// Err is set if the call failed.
+	Err error
+	// Partial is set if the answer came before the library was fully indexed.
+	Partial bool
+}
+
+// Content is the result as MCP carries it, besides its structured form.
+func (r Result) Content() []mcp.Content {
+	content := []mcp.Content{&mcp.TextContent{Text: r.Text}}
+	if shown, isImage := r.Structured.(*image); isImage && shown.content != nil {
+		return append(content, shown.content)
+	}
+	return content
+}
+
+// Call never fails: an error is a result too.
+func (t *Tool) Call(ctx context.Context, c *Connection, arguments json.RawMessage) (result Result) {
+	defer func() {
+		if cause := recover(); cause != nil {
+			slog.ErrorContext(ctx, "panic in a tool", "tool", t.Name, "cause", cause, "stack", string(debug.Stack()))
+			result = Failure(fmt.Errorf("panic in %s: %v", t.FullName(), cause))
+		}
+	}()
+	out, err := t.handle(ctx, c, arguments)
+	if err != nil {
+		if fault.Is(err, fault.Internal) {
+			slog.ErrorContext(ctx, "a tool failed", "tool", t.Name, "cause", err)
+		}
+		return Failure(err)
+	}
+	return Result{Text: out.notesOf().text() + out.Markdown(), Structured: out, Partial: out.notesOf().Partial}
+}
+
+// Failed is the structured form of an error.
+type Failed struct {
+	Error failureDetail `json:"error" doc:"What went wrong."`
+}
+
+type failureDetail struct {
+	Code    fault.Code `json:"code" doc:"One of the error codes."`
+	Message string     `json:"message" doc:"The cause and the next step. Its wording may change."`
+}
+
+// A message may quote the caller's text, which has no bound of its own.
+const maxMessageBytes = 4096
+
+// Failure is the result that carries an error.
+func Failure(err error) Result {
+	failure := *fault.From(err)
+	failure.Cause, failure.Next = clip.To(failure.Cause, maxMessageBytes/2), clip.To(failure.Next, maxMessageBytes/2)
+	return Result{
+		Text:       fmt.Sprintf("Error (%s): %s", failure.Code, failure.Error()),
+		Structured: Failed{failureDetail{failure.Code, failure.Error()}},
+		Err:        err,
+	}
+}

@@ -1,3 +1,0 @@
-package tools
-
-var linkTools = []*Tool{getLinks, moveDocument}
