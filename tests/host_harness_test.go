@@ -120,7 +120,12 @@ func (h *host) command(args ...string) *exec.Cmd {
 
 func (h *host) start(gateway int) {
 	h.t.Helper()
-	cmd := h.command("serve", "--listen", cmp.Or(strings.TrimPrefix(h.urls[gateway], "http://"), "127.0.0.1:0"))
+	h.run(gateway, h.command("serve", "--listen", cmp.Or(strings.TrimPrefix(h.urls[gateway], "http://"), "127.0.0.1:0")))
+}
+
+// run returns once the command serves.
+func (h *host) run(gateway int, cmd *exec.Cmd) {
+	h.t.Helper()
 	log, err := cmd.StderrPipe()
 	must(h.t, err)
 	must(h.t, cmd.Start())
