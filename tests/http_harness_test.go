@@ -44,6 +44,9 @@ func request(t *testing.T, method, url, token, body string, headers ...string) r
 		r.text = string(content)
 		_ = json.Unmarshal(content, &r.fields) // not every body is JSON
 	}
+	if r.get("error.cause") != nil {
+		must(t, checkError(specification().Errors.HTTP, r.fields, "error.code"))
+	}
 	return r
 }
 

@@ -174,6 +174,7 @@ func connect(t *testing.T, transport mcp.Transport, version string) (s *server, 
 		ResourceListChangedHandler: func(context.Context, *mcp.ResourceListChangedRequest) { s.notices.add(theList) },
 	})
 	client.AddReceivingMiddleware(s.notices.countAcknowledgements)
+	client.AddSendingMiddleware(holdToSpec(t))
 	s.session, err = client.Connect(ctx, transport, &mcp.ClientSessionOptions{ProtocolVersion: version})
 	return s, err
 }
