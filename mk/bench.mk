@@ -8,7 +8,7 @@ PEER_FLAGS := -qmd $(QMD) -basic-memory $(BASIC_MEMORY) -markdown-vault-mcp $(VA
 RUNTIMES := $(PEERS)/runtimes
 WITH_RUNTIMES := PATH="$(RUNTIMES)/bin:$$PATH"
 
-.PHONY: bench bench-data bench-speed bench-quality bench-large bench-suite peers soak
+.PHONY: bench bench-data bench-speed bench-quality bench-large bench-suite peers soak soak-faults soak-hostile fuzz
 
 bench: bench-data bench-speed bench-quality bench-large bench-suite
 
@@ -29,9 +29,16 @@ bench-suite: bench-data build stack-tools
 
 peers: $(QMD) $(BASIC_MEMORY) $(VAULT_MCP)
 
-soak: stack-tools
-	MDBOT_TEST_SOAK=1 go test -count 1 -timeout 3h -v -run 'Faults|Hostile' ./tests
-	MDBOT_TEST_SOAK=1 MDBOT_TEST_STACK=1 go test -count 1 -timeout 1h -v -run Faults ./tests
+soak: soak-faults soak-hostile fuzz
+
+soak-faults: stack-tools
+	MDBOT_TEST_SOAK=1 go test -count 1 -timeout 1h -v -run Faults ./tests
+	MDBOT_TEST_SOAK=1 MDBOT_TEST_STACK=1 go test -count 1 -timeout 1h -v -run 'FaultsEachPart|FaultsRandomCalls' ./tests
+
+soak-hostile:
+	MDBOT_TEST_SOAK=1 go test -count 1 -timeout 2h -p 1 -v -run Hostile ./...
+
+fuzz:
 	tools/fuzz.sh
 
 # qmd needs Node 22, and the Python peers 3.12.
