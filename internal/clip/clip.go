@@ -1,7 +1,10 @@
 // Package clip shortens text for a reply or a message.
 package clip
 
-import "strings"
+import (
+	"fmt"
+	"strings"
+)
 
 // To cuts a text that is longer than maxBytes at a character, and marks the cut.
 func To(text string, maxBytes int) string {
@@ -9,4 +12,12 @@ func To(text string, maxBytes int) string {
 		return text
 	}
 	return strings.ToValidUTF8(text[:maxBytes], "") + "…"
+}
+
+// List joins the first few names, and counts the others.
+func List(names []string, most int) string {
+	if len(names) > most {
+		return fmt.Sprintf("%s and %d more", strings.Join(names[:most], ", "), len(names)-most)
+	}
+	return strings.Join(names, ", ")
 }

@@ -1,6 +1,8 @@
 package library
 
-import mdbotv1 "github.com/mdbot/mdbot/proto/mdbot/v1"
+import (
+	mdbotv1 "github.com/mdbot/mdbot/proto/mdbot/v1"
+)
 
 type authoring struct {
 	mdbotv1.UnsafeAuthoringServiceServer

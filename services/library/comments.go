@@ -15,10 +15,11 @@ import (
 	"github.com/mdbot/mdbot/services/library/internal/catalog"
 	"github.com/mdbot/mdbot/services/library/internal/folder"
 	"github.com/mdbot/mdbot/services/library/internal/ledger"
+	"github.com/mdbot/mdbot/services/library/internal/quote"
 	"github.com/mdbot/mdbot/services/library/internal/review"
 )
 
-const maxCommentBytes, maxQuoteBytes = 16 << 10, 16 << 10
+const maxCommentBytes = 16 << 10
 
 // ListComments implements mdbotv1.ReviewServiceServer.
 func (v Reviews) ListComments(ctx context.Context, req *mdbotv1.ListCommentsRequest) (*mdbotv1.ListCommentsResponse, error) {
@@ -68,7 +69,7 @@ func (v Reviews) AddComment(ctx context.Context, req *mdbotv1.AddCommentRequest)
 	switch {
 	case comment.Text == "":
 		return nil, fault.New(fault.InvalidArgument, "The comment is blank").Then("Pass it as text")
-	case len(comment.Text) > maxCommentBytes || len(req.GetQuote()) > maxQuoteBytes:
+	case len(comment.Text) > maxCommentBytes || len(req.GetQuote()) > quote.MaxBytes:
 		return nil, fault.New(fault.TooLarge, "A comment and its quote may each have 16 KiB").Then("Shorten it")
 	}
 	if _, err := s.catchUp(ctx); err != nil {
@@ -123,7 +124,7 @@ func (s *Service) anchor(ctx context.Context, thread *review.Thread, req *mdbotv
 		return fault.New(fault.Ambiguous, "The quote is in %d places of %s, the first on lines %d and %d", len(places), found.row.Slug(),
 			text.LineAt(places[0].Start), text.LineAt(places[1].Start)).Then("Quote more of the passage")
 	}
-	setQuote(thread, text, nearestTo(text, places, int(req.GetLine())))
+	quote.Set(thread, text, quote.Nearest(text, places, int(req.GetLine())))
 	thread.FollowedTo = thread.Revision
 	return nil
 }
@@ -138,7 +139,7 @@ func (s *Service) commented(ctx context.Context, given string) (*ledger.Text, ca
 	}
 	if file, err = s.locate(ctx, given, true); err == nil {
 		if row, err := s.historyOf(ctx, file); err == nil && row.State == catalog.Deleted && row.Revision != catalog.Purged {
-			text, err := s.pastText(ctx, row, row.Revision)
+			text, err := s.ledger.TextAt(ctx, row, row.Revision)
 			return text, row, err
 		}
 	}

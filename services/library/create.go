@@ -129,7 +129,7 @@ func (s *Service) createNoting(ctx context.Context, wanted string, raw []byte, s
 			return err
 		}
 		// It takes over the history of a deleted document at this path, and nothing else.
-		if row, err = s.recordMissing(ctx, row); err != nil {
+		if row, err = s.ledger.RecordMissing(ctx, row); err != nil {
 			return err
 		}
 		row.BornAt, row.Mode = time.Now().UTC().Truncate(time.Microsecond), 0

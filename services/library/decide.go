@@ -10,17 +10,23 @@ import (
 	"strings"
 	"time"
 
+	"github.com/mdbot/mdbot/internal/clip"
 	"github.com/mdbot/mdbot/internal/fault"
 	"github.com/mdbot/mdbot/internal/filelock"
 	"github.com/mdbot/mdbot/internal/rpc"
 	"github.com/mdbot/mdbot/internal/slug"
 	mdbotv1 "github.com/mdbot/mdbot/proto/mdbot/v1"
 	"github.com/mdbot/mdbot/services/library/internal/catalog"
+	"github.com/mdbot/mdbot/services/library/internal/change"
 	"github.com/mdbot/mdbot/services/library/internal/ledger"
 	"github.com/mdbot/mdbot/services/library/internal/review"
 )
 
-const maxDecisionNoteBytes = 8 << 10
+const (
+	maxDecisionNoteBytes = 8 << 10
+	// A message names this many sections or files.
+	maxNamed = 5
+)
 
 // verdictKey marks the writes that carry out a decision. They need no review themselves.
 type verdictKey struct{}
@@ -183,7 +189,7 @@ func (ruled *ruling) summary() string {
 			sections = append(sections, p.Section)
 		}
 	}
-	return strings.TrimSuffix("Rejected a change by "+ruled.review.Author+" to "+someOf(sections), " to ")
+	return strings.TrimSuffix("Rejected a change by "+ruled.review.Author+" to "+clip.List(sections, maxNamed), " to ")
 }
 
 func (ruled *ruling) overlap(p review.Part, what string) error {
@@ -193,7 +199,7 @@ func (ruled *ruling) overlap(p review.Part, what string) error {
 
 func (s *Service) decideText(ctx context.Context, ruled *ruling, known catalog.Document) error {
 	r, file := ruled.review, known.Path
-	change, err := s.textChangeOf(r)
+	reviewed, err := change.Of(r, s.ledger.Archive)
 	if err != nil {
 		return err
 	}
@@ -217,15 +223,15 @@ func (s *Service) decideText(ctx context.Context, ruled *ruling, known catalog.D
 			return fault.New(fault.Conflict, "%s is not at the revision that the text was written for, so nothing was decided", slug.FromPath(file)).
 				Then("Look at the review again")
 		}
-		next := change.carry(current, change.flipping(ruled.flipped), ruled.settled)
+		next := reviewed.Carry(current, reviewed.Flipping(ruled.flipped), ruled.settled)
 		for _, p := range ruled.flipped {
-			if overlaps := next.standings[p.Number-r.FirstPart].Overlaps; overlaps && change.isDeleted(current) {
+			if overlaps := next.Standings[p.Number-r.FirstPart].Overlaps; overlaps && reviewed.IsDeleted(current) {
 				return deletedSince(known)
 			} else if overlaps {
 				return ruled.overlap(p, strings.TrimSuffix(string(slug.FromPath(file))+"#"+p.Section, "#"))
 			}
 		}
-		if err := s.writeCarried(ctx, ruled, change, next, current, row, file); err != nil {
+		if err := s.writeCarried(ctx, ruled, reviewed, next, current, row, file); err != nil {
 			return err
 		}
 		if ruled.warnOfUnchanged(next); home != "" {
@@ -248,15 +254,15 @@ func (s *Service) decideText(ctx context.Context, ruled *ruling, known catalog.D
 }
 
 // warnOfUnchanged names the sections in which a rejection found nothing to take back.
-func (ruled *ruling) warnOfUnchanged(next carried) {
+func (ruled *ruling) warnOfUnchanged(next change.Carried) {
 	var sections []string
 	for _, p := range ruled.flipped {
-		if !ruled.review.Proposed && next.standings[p.Number-ruled.review.FirstPart].Unchanged {
+		if !ruled.review.Proposed && next.Standings[p.Number-ruled.review.FirstPart].Unchanged {
 			sections = append(sections, cmp.Or(p.Section, "the text above the first heading"))
 		}
 	}
 	if len(sections) > 0 {
-		ruled.warnings = append(ruled.warnings, "The change is no longer in "+someOf(sections)+", so nothing was taken back there. If its text was moved, it is still in the new place.")
+		ruled.warnings = append(ruled.warnings, "The change is no longer in "+clip.List(sections, maxNamed)+", so nothing was taken back there. If its text was moved, it is still in the new place.")
 	}
 }
 
@@ -281,17 +287,17 @@ func revisionOf(text *ledger.Text) string {
 	return text.Revision
 }
 
-func (s *Service) writeCarried(ctx context.Context, ruled *ruling, change *textChange, next carried, current *ledger.Text, row catalog.Document, file string) (err error) {
+func (s *Service) writeCarried(ctx context.Context, ruled *ruling, reviewed *change.Change, next change.Carried, current *ledger.Text, row catalog.Document, file string) (err error) {
 	var result *mdbotv1.WriteResult
 	switch {
-	case next.gone && current == nil:
-	case next.gone:
+	case next.Gone && current == nil:
+	case next.Gone:
 		result, err = s.remove(ctx, current, row, ruled.summary())
 	case current == nil && s.folder.Taken(path.Dir(file))(path.Base(file)):
 		err = fault.New(fault.AlreadyExists, "%s is taken in another letter case, so nothing was decided", slug.FromPath(file)).Then("Move that document first")
 	default:
 		var raw []byte
-		if raw, err = change.bytesOf(next, current); err == nil {
+		if raw, err = reviewed.BytesOf(next, current); err == nil {
 			result, err = s.store(ctx, file, current, row, raw, ruled.summary())
 		}
 	}

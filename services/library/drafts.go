@@ -14,6 +14,7 @@ import (
 	"github.com/mdbot/mdbot/internal/rpc"
 	mdbotv1 "github.com/mdbot/mdbot/proto/mdbot/v1"
 	"github.com/mdbot/mdbot/services/library/internal/catalog"
+	"github.com/mdbot/mdbot/services/library/internal/change"
 	"github.com/mdbot/mdbot/services/library/internal/history"
 	"github.com/mdbot/mdbot/services/library/internal/ledger"
 	"github.com/mdbot/mdbot/services/library/internal/review"
@@ -67,19 +68,19 @@ func (s *Service) draftOf(ctx context.Context, id, file string, current *ledger.
 	if err != nil || r == nil || r.Kind == kindMove || r.Kind == kindDelete {
 		return nil, nil, err
 	}
-	change, err := s.textChangeOf(r)
+	reviewed, err := change.Of(r, s.ledger.Archive)
 	if err != nil {
 		return nil, nil, err
 	}
-	next := change.carry(current, change.flipping(r.Parts), nil)
-	if next.gone || slices.ContainsFunc(next.standings, func(s markdown.Standing) bool { return s.Overlaps }) {
+	next := reviewed.Carry(current, reviewed.Flipping(r.Parts), nil)
+	if next.Gone || slices.ContainsFunc(next.Standings, func(s markdown.Standing) bool { return s.Overlaps }) {
 		return nil, nil, nil
 	}
-	raw, err := change.bytesOf(next, current)
+	raw, err := reviewed.BytesOf(next, current)
 	if err != nil {
 		return nil, nil, err
 	}
-	text, err := prepare(file, raw)
+	text, err := ledger.Prepare(file, raw)
 	return r, text, err
 }
 
@@ -118,7 +119,7 @@ func (s *Service) proposeRevision(ctx context.Context, r revision) (outcome revi
 	err = s.locked(ctx, file, func(current *ledger.Text, row catalog.Document) error {
 		row.Path = file
 		p := proposal{path: file, summary: cmp.Or(r.options.GetSummary(), r.summary), onlyAdds: r.onlyAdds}
-		from, next, err := current, draft{}, vanished(file)
+		from, next, err := current, draft{}, ledger.Vanished(file)
 		if current != nil {
 			next, err = s.nextText(ctx, r, current, row)
 		}
@@ -176,7 +177,7 @@ func (s *Service) proposeDraft(ctx context.Context, p proposal, dryRun bool, cur
 	if err != nil {
 		return nil, err
 	}
-	text, err := prepare(p.path, raw)
+	text, err := ledger.Prepare(p.path, raw)
 	switch {
 	case err != nil:
 		return nil, err

@@ -24,7 +24,7 @@ type Editor struct {
 
 // follow returns the slug that a base's document has now. A rebuilt catalogue may have given its version's id to another.
 func (e Editor) follow(ctx context.Context, base *mdbotv1.Base) (string, error) {
-	places, err := e.Of.catalog.Places(ctx, []int64{versionNumber(base.GetVersionId())})
+	places, err := e.Of.catalog.Places(ctx, []int64{catalog.VersionID(base.GetVersionId())})
 	if len(places) > 0 && places[0].Revision == base.GetRevision() {
 		return string(slug.FromPath(places[0].Path)), nil
 	}
@@ -32,7 +32,7 @@ func (e Editor) follow(ctx context.Context, base *mdbotv1.Base) (string, error) 
 }
 
 func baseOf(row catalog.Document, version catalog.Version) *mdbotv1.Base {
-	return &mdbotv1.Base{Slug: string(row.Slug()), VersionId: versionName(version.ID), Revision: version.Revision}
+	return &mdbotv1.Base{Slug: string(row.Slug()), VersionId: catalog.VersionName(version.ID), Revision: version.Revision}
 }
 
 // baseText fails unless the document once had the base's text.
@@ -43,7 +43,7 @@ func (e Editor) baseText(ctx context.Context, row catalog.Document, base *mdbotv
 	} else if !had || !history.IsRevision(base.GetRevision()) {
 		return nil, fault.New(fault.NotFound, "The history of %s lacks the text that was being edited", row.Slug()).Then("Open it again")
 	}
-	return e.Of.pastText(ctx, row, base.GetRevision())
+	return e.Of.ledger.TextAt(ctx, row, base.GetRevision())
 }
 
 // OpenText implements mdbotv1.EditorServiceServer.
@@ -132,7 +132,7 @@ func (e Editor) typedText(ctx context.Context, row catalog.Document, req *mdbotv
 	if err := cmp.Or(applyErr, encodeErr); err != nil {
 		return nil, err
 	}
-	next, err := prepare(row.Path, raw)
+	next, err := ledger.Prepare(row.Path, raw)
 	if err != nil {
 		return nil, err
 	}
@@ -149,11 +149,11 @@ func unitsIn(text string) (units int) {
 
 // savedAlready finds the version that an earlier try made, whose answer was lost.
 func (e Editor) savedAlready(ctx context.Context, row catalog.Document, base *mdbotv1.Base, revision string) (*mdbotv1.Base, error) {
-	since := versionNumber(base.GetVersionId())
+	since := catalog.VersionID(base.GetVersionId())
 	if row.VersionID == since || since == 0 {
 		return nil, nil
 	}
-	versions, err := e.Of.allVersions(ctx, row.Path)
+	versions, err := e.Of.ledger.Versions(ctx, row.Path)
 	for _, version := range versions {
 		if version.ID > since && version.Revision == revision && !version.Deleted {
 			return baseOf(row, version), nil

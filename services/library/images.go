@@ -14,6 +14,7 @@ import (
 	"github.com/mdbot/mdbot/internal/slug"
 	mdbotv1 "github.com/mdbot/mdbot/proto/mdbot/v1"
 	"github.com/mdbot/mdbot/services/library/internal/folder"
+	"github.com/mdbot/mdbot/services/library/internal/ledger"
 )
 
 // In base64 this stays under 5 MB, which is what some models take at most.
@@ -28,7 +29,7 @@ func (s *Service) GetImage(_ context.Context, req *mdbotv1.GetImageRequest) (*md
 	read, err := s.folder.Read(file)
 	switch {
 	case errors.Is(err, folder.ErrMissing):
-		return nil, vanished(file)
+		return nil, ledger.Vanished(file)
 	case fault.Is(err, fault.TooLarge), len(read.Raw) > maxImageBytes:
 		return nil, fault.New(fault.TooLarge, "%s is over the limit of 3.5 MB for an image", file).Then("Ask the user for a smaller copy")
 	case err != nil:

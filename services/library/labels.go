@@ -37,7 +37,7 @@ func (s *Service) checkNewLabels(ctx context.Context, file string, raw []byte) e
 	if ctx.Value(existingLabelsKey{}) == nil {
 		return nil
 	}
-	text, err := prepare(file, raw)
+	text, err := ledger.Prepare(file, raw)
 	if err != nil {
 		return err
 	}

@@ -12,6 +12,7 @@ import (
 	"github.com/mdbot/mdbot/internal/slug"
 	mdbotv1 "github.com/mdbot/mdbot/proto/mdbot/v1"
 	"github.com/mdbot/mdbot/services/library/internal/catalog"
+	"github.com/mdbot/mdbot/services/library/internal/change"
 	"github.com/mdbot/mdbot/services/library/internal/folder"
 	"github.com/mdbot/mdbot/services/library/internal/history"
 	"github.com/mdbot/mdbot/services/library/internal/ledger"
@@ -43,7 +44,7 @@ type proposal struct {
 // and touches no document.
 func (s *Service) proposeText(ctx context.Context, p proposal) (id string, repeated bool, err error) {
 	if p.base == nil && p.text == nil {
-		return "", false, vanished(p.path)
+		return "", false, ledger.Vanished(p.path)
 	}
 	r := &review.Review{Author: ledger.Label(p.author), Summary: ledger.Label(p.summary), OnlyAdds: p.onlyAdds}
 	var before, after *ledger.Text
@@ -52,7 +53,7 @@ func (s *Service) proposeText(ctx context.Context, p proposal) (id string, repea
 		before, _ = ledger.Decode(folder.File{Path: p.path, Raw: p.base}) // junk counts as no text
 	}
 	if p.text != nil {
-		if after, err = prepare(p.path, p.text); err != nil {
+		if after, err = ledger.Prepare(p.path, p.text); err != nil {
 			return "", false, err
 		}
 		r.After, r.Texts.After, r.Title = after.Revision, history.Pack(p.text), s.ledger.Unrecorded(after, time.Now()).Title
@@ -68,12 +69,12 @@ func (s *Service) proposeText(ctx context.Context, p proposal) (id string, repea
 	if r.Subject, err = s.pinned(ctx, row); err != nil {
 		return "", false, err
 	}
-	change, first := newTextChange(r, before, after), 1
+	reviewed, first := change.New(r, before, after), 1
 	if p.replaces != nil {
 		first = p.replaces.FirstPart + p.replaces.PartCount // so a decision on what was shown before cannot hit them
 	}
-	r.SetSections(first, change.sections()...)
-	return s.fileProposal(ctx, r, p.replaces, fmt.Sprintf("%q %v", change.parts(), after == nil))
+	r.SetSections(first, reviewed.Sections()...)
+	return s.fileProposal(ctx, r, p.replaces, fmt.Sprintf("%q %v", reviewed.Parts(), after == nil))
 }
 
 // fileProposal tells a repeat by a description of what the proposal does.
@@ -117,7 +118,7 @@ func (s *Service) proposeWrite(ctx context.Context, p proposal, current *ledger.
 		result.Document = &mdbotv1.DocumentInfo{Slug: string(slug.FromPath(p.path)), Title: s.ledger.Unrecorded(next, time.Now()).Title}
 	}
 	if next != nil {
-		p.text, result.Warnings = append([]byte{}, next.Raw...), s.newBrokenLinks(ctx, p.path, current, next.Markdown)
+		p.text, result.Warnings = append([]byte{}, next.Raw...), s.linkcheck.NewlyBroken(ctx, p.path, current, next.Markdown)
 	}
 	id, repeated, err := s.proposeText(ctx, p)
 	if result.ProposalId = id; repeated {

@@ -3,14 +3,17 @@ package library
 import (
 	"cmp"
 	"context"
-	"math"
-	"path/filepath"
+	"errors"
+	"slices"
+	"strings"
+	"unicode/utf8"
 
 	"github.com/mdbot/mdbot/internal/fault"
-	"github.com/mdbot/mdbot/internal/filelock"
+	"github.com/mdbot/mdbot/internal/needle"
 	mdbotv1 "github.com/mdbot/mdbot/proto/mdbot/v1"
 	"github.com/mdbot/mdbot/services/library/internal/catalog"
-	"github.com/mdbot/mdbot/services/library/internal/history"
+	"github.com/mdbot/mdbot/services/library/internal/folder"
+	"github.com/mdbot/mdbot/services/library/internal/purge"
 )
 
 // Purges implements mdbotv1.PurgeServiceServer for one library.
@@ -35,121 +38,92 @@ func (o Purges) Purge(ctx context.Context, req *mdbotv1.PurgeRequest) (reply *md
 	if err != nil {
 		return nil, err
 	}
+	stores := purge.Library{Ledger: s.ledger, Reviews: s.reviews, Repository: s.repository(), CheckUnprotected: s.checkUnprotected, Deletion: noteBy(ctx, "Deleted")}
 	// The texts are read before writers are locked out.
-	plan, err := s.planPurge(ctx, target)
+	plan, err := stores.Plan(ctx, target)
 	if err != nil {
 		return nil, err
 	}
 	if !req.GetDryRun() {
-		if plan, err = s.purge(ctx, target, req.GetPlan()); err != nil {
+		if plan, err = stores.Purge(ctx, target, req.GetPlan()); err != nil {
 			return nil, err
 		}
 		if err := cmp.Or(s.catalog.Scrub(ctx), s.reviews.Scrub(ctx), s.facts.Purge(ctx)); err != nil {
 			return nil, err
 		}
 	}
-	plan.reply.Elsewhere = plan.elsewhere(ctx, !req.GetDryRun(), o.InPostgres)
-	return plan.reply, nil
+	plan.Reply.Elsewhere = plan.Elsewhere(ctx, !req.GetDryRun(), o.InPostgres)
+	return plan.Reply, nil
 }
 
-func (s *Service) purge(ctx context.Context, target *purgeTarget, agreed string) (*purgePlan, error) {
-	repository := s.repository()
-	resume, err := repository.Store.Pause(ctx)
-	if err != nil {
-		return nil, err
-	}
-	defer resume()
-	plan, err := s.erase(ctx, target, agreed)
-	if err != nil {
-		return nil, err
-	}
-	if err := repository.Prune(ctx); err != nil {
-		plan.keep("The library's clone may hold it in commits that were dropped. %s. Mend that, and purge again.", fault.From(err).Cause)
-	}
-	return plan, nil
-}
+// A shorter text is in nearly every version.
+const shortestNeedle = 4
 
-func (s *Service) erase(ctx context.Context, target *purgeTarget, agreed string) (*purgePlan, error) {
-	// A restore stores texts before the versions that name them.
-	release, err := filelock.Acquire(ctx, filepath.Join(s.ledger.LocksDir, "restore"))
+// purgeTargetOf also brings the catalogue and the reviews up to date.
+func (s *Service) purgeTargetOf(ctx context.Context, req *mdbotv1.PurgeRequest) (*purge.Target, error) {
+	target := &purge.Target{Text: needle.Of(req.GetText())}
+	switch {
+	case req.GetText() != "" && utf8.RuneCountInString(string(target.Text)) < shortestNeedle:
+		return nil, fault.New(fault.InvalidArgument, "The text is too short to purge by").Then("Give at least %d characters", shortestNeedle)
+	case req.GetText() != "" && len(req.GetVersions()) > 0:
+		return nil, fault.New(fault.InvalidArgument, "A purge takes either versions or a text").Then("Leave one of them out")
+	case req.GetText() == "" && req.GetSlug() == "":
+		return nil, fault.New(fault.InvalidArgument, "A purge needs a document or a text").Then("Give one of them")
+	}
+	if err := s.tracker.Scan(ctx, false); err != nil {
+		return nil, err
+	}
+	if err := s.tracker.CheckInPlace(ctx); err != nil {
+		return nil, err
+	}
+	if _, err := s.catchUp(ctx); err != nil || req.GetSlug() == "" {
+		return target, err
+	}
+	row, err := s.documentToPurge(ctx, req.GetSlug())
 	if err != nil {
 		return nil, err
 	}
-	defer release()
-	unlock, err := s.ledger.LockAll(ctx)
-	if err != nil {
-		return nil, err
-	}
-	defer unlock()
-	shown, err := s.planPurge(ctx, target)
-	if err != nil {
-		return nil, err
-	}
-	if agreed != "" && agreed != shown.reply.GetPlan() {
-		return nil, fault.New(fault.Conflict, "The library has changed since the purge was shown, so nothing was purged").Then("Run it again")
-	}
-	ctx, plan := context.WithoutCancel(ctx), shown
-	if shown.doomedFile != "" {
-		if err := s.deleteForPurge(ctx, shown.doomedFile); err != nil {
-			return nil, err
+	target.DocumentID = row.ID
+	for _, given := range req.GetVersions() {
+		first, last, isRange := strings.Cut(given, "..")
+		if !isRange {
+			last = first
 		}
-		if plan, err = s.planPurge(ctx, target); err != nil {
-			return nil, err
+		var ends [2]int64
+		for i, name := range []string{first, last} {
+			if name == "" { // which would be the latest
+				return nil, fault.New(fault.InvalidArgument, "%.64q names no version", given).Then("Give an id such as v4, or a range such as v4..v9")
+			}
+			version, _, err := s.version(ctx, row, name)
+			if err != nil {
+				return nil, err
+			}
+			ends[i] = version.ID
 		}
-		plan.reply.Documents = shown.reply.GetDocuments()
+		target.Ranges = append(target.Ranges, [2]int64{min(ends[0], ends[1]), max(ends[0], ends[1])})
 	}
-	if err := s.repository().Withhold(ctx, plan.inGit()); err != nil {
-		plan.keep("Unpushed commits may hold it, and would be pushed. %s. Mend that, and purge again.", fault.From(err).Cause)
-	}
-	if err := s.reviews.Erase(ctx, plan.inReviews); err != nil {
-		return nil, err
-	}
-	if err := s.catalog.Erase(ctx, plan.inCatalog); err != nil {
-		return nil, err
-	}
-	s.ledger.Wakeups.Publish()
-	return plan, cmp.Or(s.sweepHistory(ctx), s.ledger.RemoveLeftovers())
+	return target, nil
 }
 
-// deleteForPurge makes a deletion like any other, which git and subscribers hear of. Hold LockAll.
-func (s *Service) deleteForPurge(ctx context.Context, file string) error {
-	current, err := s.ledger.ReadAnything(file)
+// documentToPurge takes no guess. It also finds a document that an earlier purge has taken the name of.
+func (s *Service) documentToPurge(ctx context.Context, given string) (catalog.Document, error) {
+	file, err := s.locate(ctx, given, true)
+	if errors.Is(err, folder.ErrMissing) {
+		name, _ := s.parse(given) // locate has
+		var prefixes []string
+		for _, candidate := range name.Paths() {
+			prefixes = append(prefixes, purge.NamelessPrefix(candidate))
+		}
+		if err = s.catalog.Stamps(ctx, func(known, _ string, state catalog.State) {
+			if state == catalog.Deleted && slices.ContainsFunc(prefixes, func(prefix string) bool { return strings.HasPrefix(known, prefix) }) {
+				file = known
+			}
+		}); err == nil && file == "" {
+			err = s.notFound(ctx, given)
+		}
+	}
 	if err != nil {
-		return err
+		return catalog.Document{}, err
 	}
-	row, err := s.recordFound(ctx, file, current)
-	if err != nil {
-		return err
-	}
-	change, err := s.ledger.StageDeletion(ctx, row, noteBy(ctx, "Deleted"))
-	if err == nil {
-		err = s.folder.Remove(current.File)
-	}
-	if err != nil {
-		return err
-	}
-	return s.ledger.Commit(ctx, catalog.Batch{}, change)
-}
-
-func (s *Service) sweepHistory(ctx context.Context) error {
-	_, documents, histories, err := s.everything(ctx)
-	if err != nil {
-		return err
-	}
-	var records []history.Record
-	for _, document := range documents {
-		records = append(records, history.Records(document.Document, histories[document.ID])...)
-	}
-	if err := s.ledger.Archive.Sweep(records); err != nil {
-		return fault.New(fault.Unavailable, "The history's files cannot be changed (%v)", err).Then("Make sure that MDBOT_HOME is writable and its disk has room")
-	}
-	return nil
-}
-
-// everything returns each known document, and its versions by its id.
-func (s *Service) everything(ctx context.Context) (head catalog.Head, documents []catalog.Change, histories map[int64][]catalog.Version, err error) {
-	if head, documents, err = s.catalog.Changes(ctx, 0, math.MaxInt32, math.MaxInt64, false); err == nil {
-		histories, err = s.catalog.Histories(ctx)
-	}
-	return head, documents, histories, err
+	return s.historyOf(ctx, file)
 }

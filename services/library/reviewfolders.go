@@ -32,7 +32,7 @@ func (s *Service) strangersIn(ctx context.Context, dir string, move review.Move)
 		}
 	}
 	for _, file := range unknown {
-		versions, err := s.allVersions(ctx, file)
+		versions, err := s.ledger.Versions(ctx, file)
 		if err != nil {
 			return nil, err
 		}

@@ -7,6 +7,7 @@ import (
 
 	mdbotv1 "github.com/mdbot/mdbot/proto/mdbot/v1"
 	"github.com/mdbot/mdbot/services/library/internal/catalog"
+	"github.com/mdbot/mdbot/services/library/internal/change"
 	"github.com/mdbot/mdbot/services/library/internal/folder"
 	"github.com/mdbot/mdbot/services/library/internal/review"
 )
@@ -65,8 +66,8 @@ func (s *Service) listVersions(ctx context.Context, logID string, versions []cat
 		if r.Kind == kindMove {
 			r.Summary = moveSummary(r.Moved())
 			r.SetSections(1, moveSection(r.Moved()))
-		} else if change, err := s.textChangeOf(r); err == nil {
-			r.SetSections(1, change.sections()...)
+		} else if reviewed, err := change.Of(r, s.ledger.Archive); err == nil {
+			r.SetSections(1, reviewed.Sections()...)
 		} else {
 			r.SetSections(1, "") // its texts are lost, and it can still be marked as seen
 		}

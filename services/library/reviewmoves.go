@@ -8,6 +8,7 @@ import (
 	"slices"
 	"strings"
 
+	"github.com/mdbot/mdbot/internal/clip"
 	"github.com/mdbot/mdbot/internal/fault"
 	"github.com/mdbot/mdbot/internal/markdown"
 	"github.com/mdbot/mdbot/internal/rpc"
@@ -16,6 +17,7 @@ import (
 	"github.com/mdbot/mdbot/services/library/internal/catalog"
 	"github.com/mdbot/mdbot/services/library/internal/folder"
 	"github.com/mdbot/mdbot/services/library/internal/ledger"
+	"github.com/mdbot/mdbot/services/library/internal/rearrange"
 	"github.com/mdbot/mdbot/services/library/internal/review"
 )
 
@@ -34,25 +36,23 @@ func moveSection(move review.Move) string {
 }
 
 // moveOrPropose plans a proposed move in full, so that one which could not be made is refused now.
-func (s *Service) moveOrPropose(ctx context.Context, req *mdbotv1.MoveDocumentRequest, reply *mdbotv1.MoveDocumentResponse, describe func(*rearrangement) error) (err error) {
-	var planned *rearrangement
-	reply.Result, err = s.rearrange(ctx, req.GetDryRun() || proposes(ctx), func(r *rearrangement) error {
+func (s *Service) moveOrPropose(ctx context.Context, req *mdbotv1.MoveDocumentRequest, reply *mdbotv1.MoveDocumentResponse, describe func(*rearrange.Rearrangement) error) (err error) {
+	var planned *rearrange.Rearrangement
+	reply.Result, err = s.rearrange(ctx, req.GetDryRun() || proposes(ctx), func(r *rearrange.Rearrangement) error {
 		planned = r
 		return describe(r)
 	})
-	if err != nil || req.GetDryRun() || !proposes(ctx) || planned.move.From == planned.move.To {
+	if err != nil || req.GetDryRun() || !proposes(ctx) || planned.Move.From == planned.Move.To {
 		return err
 	}
-	move := planned.move
+	move := planned.Move
 	r := &review.Review{Author: ledger.Label(rpc.Author(ctx)), Summary: moveSummary(move), Move: move.JSON(), Subject: review.Subject{Path: move.From}}
-	for from := range planned.changes {
-		if !move.IsFolder() { // then there is just one
-			row := planned.documents[from].row
-			if r.Subject, err = s.pinned(ctx, row); err != nil {
-				return err
-			}
-			r.Title = row.Title
+	if !move.IsFolder() {
+		row := planned.Document()
+		if r.Subject, err = s.pinned(ctx, row); err != nil {
+			return err
 		}
+		r.Title = row.Title
 	}
 	r.SetSections(1, moveSection(move))
 	reply.ProposalId, _, err = s.fileProposal(ctx, r, nil, r.Move)
@@ -78,8 +78,8 @@ func (s *Service) renamedHeading(ctx context.Context, r *review.Review, row cata
 	if r.Proposed {
 		anchor, name, otherName = move.Anchors[0], move.From, move.To
 	}
-	text, _ := s.pastText(ctx, row, cmp.Or(r.After, r.Revision)) // without it, the heading cannot be told
-	then := documentOrBlank(text)
+	text, _ := s.ledger.TextAt(ctx, row, cmp.Or(r.After, r.Revision)) // without it, the heading cannot be told
+	then := text.OrBlank()
 	index := slices.IndexFunc(then.Headings(), func(h markdown.Heading) bool { return "#"+h.Anchor == anchor })
 	if index < 0 || then.HeadingSource(index) != name {
 		return -1
@@ -106,7 +106,7 @@ func (s *Service) movingOf(ctx context.Context, r *review.Review, row catalog.Do
 	}
 	switch {
 	case move.IsHeading():
-		document := documentOrBlank(current)
+		document := current.OrBlank()
 		if i := s.renamedHeading(ctx, r, row, document); i >= 0 {
 			h := document.Headings()[i]
 			m.now, m.line = document.HeadingSource(i), h.Line
@@ -148,7 +148,7 @@ func (s *Service) showMove(ctx context.Context, r *review.Review, row catalog.Do
 	if m.overlaps && r.Parts[0].Waits() {
 		shown.Overlaps, shown.Current = true, m.now
 		if len(m.strangers) > 0 {
-			reply.Warnings = append(reply.Warnings, m.from+" holds files that were no part of this move, and another name would take them along: "+someOf(m.strangers)+".")
+			reply.Warnings = append(reply.Warnings, m.from+" holds files that were no part of this move, and another name would take them along: "+clip.List(m.strangers, maxNamed)+".")
 		}
 	}
 	return err
@@ -180,7 +180,7 @@ func (s *Service) decideMove(ctx context.Context, ruled *ruling, row catalog.Doc
 	}
 	if name != m.now {
 		if !r.Proposed {
-			ctx = takingBack(ctx)
+			ctx = rearrange.TakingBack(ctx)
 		}
 		moved, err := s.MoveDocument(ctx, m.request(name))
 		if err != nil {

@@ -4,6 +4,7 @@ import (
 	"cmp"
 	"context"
 	"errors"
+	"slices"
 	"time"
 
 	"google.golang.org/protobuf/types/known/timestamppb"
@@ -12,7 +13,9 @@ import (
 	"github.com/mdbot/mdbot/internal/slug"
 	mdbotv1 "github.com/mdbot/mdbot/proto/mdbot/v1"
 	"github.com/mdbot/mdbot/services/library/internal/catalog"
+	"github.com/mdbot/mdbot/services/library/internal/change"
 	"github.com/mdbot/mdbot/services/library/internal/folder"
+	"github.com/mdbot/mdbot/services/library/internal/ledger"
 	"github.com/mdbot/mdbot/services/library/internal/review"
 )
 
@@ -74,7 +77,7 @@ func describeReview(r *review.Review, row catalog.Document) *mdbotv1.Review {
 	}
 	if move := r.Moved(); move.IsFolder() {
 		described.Slug = move.From
-		if isMade(r, r.Parts[0]) {
+		if r.IsMade(r.Parts[0]) {
 			described.Slug = move.To
 		}
 		described.Title = described.GetSlug()
@@ -89,11 +92,6 @@ func describeReview(r *review.Review, row catalog.Document) *mdbotv1.Review {
 		described.Parts = append(described.Parts, part)
 	}
 	return described
-}
-
-// isMade reports whether the library has had a part's change, and has not had it taken back.
-func isMade(r *review.Review, p review.Part) bool {
-	return p.State == accepted || p.Waits() && !r.Proposed
 }
 
 // findReview also takes the id of a part. Hold no document's lock.
@@ -142,6 +140,29 @@ func (s *Service) showReview(ctx context.Context, id string) (*mdbotv1.GetReview
 		reply.Warnings = []string{"The change cannot be compared with the document. " + fault.From(err).Error()}
 	}
 	return reply, nil
+}
+
+func (s *Service) showTexts(r *review.Review, row catalog.Document, current *ledger.Text, reply *mdbotv1.GetReviewResponse) error {
+	reviewed, err := change.Of(r, s.ledger.Archive)
+	if err != nil {
+		return err
+	}
+	parts, standings := reviewed.Parts(), reviewed.Carry(current, reviewed.Flipping(r.Parts), nil).Standings
+	if reviewed.IsDeleted(current) && slices.ContainsFunc(r.Parts, review.Part.Waits) {
+		reply.Warnings = append(reply.Warnings, fault.From(deletedSince(row)).Error())
+	}
+	if home, isTaken := s.homeOf(r, row); isTaken {
+		standings[0].Overlaps, reply.Warnings = true, append(reply.Warnings, homeIsTaken(home, row))
+	}
+	shown := reply.GetReview().GetParts()
+	for i, p := range r.Parts {
+		part, standing := parts[p.Number-r.FirstPart], standings[p.Number-r.FirstPart]
+		shown[i].Before, shown[i].After, shown[i].Line = part.Before, part.After, int32(standing.Line)
+		if standing.Overlaps {
+			shown[i].Overlaps, shown[i].Current = true, standing.Current
+		}
+	}
+	return nil
 }
 
 // GetReviewHead implements mdbotv1.ReviewServiceServer.

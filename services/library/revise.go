@@ -50,7 +50,7 @@ func (s *Service) revise(ctx context.Context, r revision) (outcome revised, err 
 	}
 	err = s.locked(ctx, path, func(current *ledger.Text, row catalog.Document) error {
 		if current == nil {
-			return vanished(path)
+			return ledger.Vanished(path)
 		}
 		next, err := s.nextText(ctx, r, current, row)
 		if err != nil {
@@ -63,9 +63,9 @@ func (s *Service) revise(ctx context.Context, r revision) (outcome revised, err 
 		outcome = revised{before: current.Markdown.Text, after: next.Text}
 		if r.dryRun {
 			outcome.result, err = writeResult(row, current, false), folder.CheckSize(path, int64(len(raw)))
-			next.warnings = append(next.warnings, s.newBrokenLinks(ctx, path, current, next.Document)...)
+			next.warnings = append(next.warnings, s.linkcheck.NewlyBroken(ctx, path, current, next.Document)...)
 		} else {
-			text, unfit := prepare(path, raw)
+			text, unfit := ledger.Prepare(path, raw)
 			if unfit != nil {
 				return unfit
 			} else if text.Markdown.Text == next.Text {
@@ -80,14 +80,6 @@ func (s *Service) revise(ctx context.Context, r revision) (outcome revised, err 
 		return err
 	})
 	return outcome, err
-}
-
-func checkEditable(text *ledger.Text) error {
-	if !text.Encoding.Editable() {
-		return fault.New(fault.NotText, "%s is not valid UTF-8 or UTF-16, so an edit could damage it", text.Path).
-			Then("Have it saved as UTF-8, then try again")
-	}
-	return nil
 }
 
 // encodeChecked returns the bytes of a document's next text, unless the caller may not write that.
@@ -124,7 +116,7 @@ func apply(document *markdown.Document, steps []step) (draft, error) {
 
 // nextText applies the steps to the text that the caller had in mind, and carries them onto the current one.
 func (s *Service) nextText(ctx context.Context, r revision, current *ledger.Text, row catalog.Document) (draft, error) {
-	if err := checkEditable(current); err != nil {
+	if err := current.CheckEditable(); err != nil {
 		return draft{}, err
 	}
 	base := r.options.GetBaseRevision()
@@ -132,7 +124,7 @@ func (s *Service) nextText(ctx context.Context, r revision, current *ledger.Text
 		next, err := apply(current.Markdown, r.steps)
 		if err == nil && base == "" && !r.onlyAdds && s.overwritesUnseen(ctx, r.options.GetSeenRevision(), current, row, next.Text) {
 			next.warnings = append(next.warnings, fmt.Sprintf("This replaced text that changed after you last read it. That text is in "+
-				"version %s (see mdbot_get_diff). Pass base_revision to have such changes merged.", versionName(row.VersionID)))
+				"version %s (see mdbot_get_diff). Pass base_revision to have such changes merged.", catalog.VersionName(row.VersionID)))
 		}
 		return next, err
 	}
@@ -186,7 +178,7 @@ func (s *Service) textAt(ctx context.Context, row catalog.Document, revision str
 	if had, err := s.catalog.HadRevision(ctx, row.ID, revision); err != nil || !had {
 		return nil
 	}
-	text, err := s.pastText(ctx, row, revision)
+	text, err := s.ledger.TextAt(ctx, row, revision)
 	if err != nil {
 		return nil
 	}

@@ -18,6 +18,7 @@ import (
 	"github.com/mdbot/mdbot/services/library/internal/history"
 	"github.com/mdbot/mdbot/services/library/internal/ignore"
 	"github.com/mdbot/mdbot/services/library/internal/ledger"
+	"github.com/mdbot/mdbot/services/library/internal/linkcheck"
 	"github.com/mdbot/mdbot/services/library/internal/review"
 	"github.com/mdbot/mdbot/services/library/internal/tracker"
 )
@@ -51,6 +52,7 @@ type Service struct {
 	tracker     *tracker.Tracker
 	facts       *facts.Facts
 	attachments *folder.Attachments
+	linkcheck   linkcheck.Library
 	reviews     *review.Store
 	// reviewHead is the last answer to GetReviewHead.
 	reviewHead atomic.Pointer[mdbotv1.GetReviewHeadResponse]
@@ -80,6 +82,7 @@ func New(config Config) (*Service, error) {
 	s.oneShot, s.stateDir = !config.Watch, config.StateDir
 	s.reviews = review.New(config.Postgres, config.ID, filepath.Join(config.StateDir, "reviews.db"))
 	s.attachments = &folder.Attachments{Folder: s.folder}
+	s.linkcheck = linkcheck.Library{Ledger: book, Attachments: s.attachments, Site: s.site, ScannedLog: s.tracker.ScannedLog}
 	return s, s.Protect(config.Protected)
 }
 

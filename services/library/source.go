@@ -17,6 +17,7 @@ import (
 	mdbotv1 "github.com/mdbot/mdbot/proto/mdbot/v1"
 	"github.com/mdbot/mdbot/services/library/internal/catalog"
 	"github.com/mdbot/mdbot/services/library/internal/folder"
+	"github.com/mdbot/mdbot/services/library/internal/ledger"
 	"github.com/mdbot/mdbot/services/library/internal/links"
 )
 
@@ -53,13 +54,13 @@ func (o Sources) GetSource(ctx context.Context, req *mdbotv1.GetSourceRequest) (
 	if err != nil {
 		return nil, err
 	} else if row.State != catalog.Present {
-		return nil, vanished(file)
+		return nil, ledger.Vanished(file)
 	}
-	text, err := s.pastText(ctx, row, row.Revision)
+	text, err := s.ledger.TextAt(ctx, row, row.Revision)
 	if err != nil {
 		return nil, err
 	}
-	reply := &mdbotv1.GetSourceResponse{Document: documentInfo(row), VersionId: versionName(row.VersionID), Text: text.Markdown.Text}
+	reply := &mdbotv1.GetSourceResponse{Document: documentInfo(row), VersionId: catalog.VersionName(row.VersionID), Text: text.Markdown.Text}
 	return reply, s.addDestinations(ctx, reply, file, text.Markdown, false)
 }
 
@@ -92,16 +93,13 @@ func (s *Service) addDestinations(ctx context.Context, reply *mdbotv1.GetSourceR
 	} else if !scanned {
 		return fault.New(fault.Unavailable, "The library is still being scanned, so its links cannot be followed yet").Then("Try again shortly")
 	}
-	view := &catalogView{ctx: ctx, s: s, marks: map[string]*markdown.Landmarks{}, others: map[string][]links.File{}}
+	view := s.linkcheck.View(ctx)
 	maxAge := time.Duration(0)
 	if isDraft { // it is asked for at each pause in typing
 		maxAge = attachmentsMaxAge
 	}
-	for _, entry := range s.attachments.List(maxAge).Paths {
-		file := links.Listed(entry)
-		view.others[links.Key(file.Path)] = append(view.others[links.Key(file.Path)], file)
-	}
-	resolve := links.Resolver{Library: view, Site: s.site()}.From(from)
+	view.AddAttachments(s.attachments.List(maxAge).Paths)
+	resolve := view.Resolver().From(from)
 	for _, link := range local {
 		to := &mdbotv1.Destination{Start: int32(link.Range.Start)}
 		ref, followable := links.RefOf(link)
@@ -110,7 +108,7 @@ func (s *Service) addDestinations(ctx context.Context, reply *mdbotv1.GetSourceR
 		case found.Path == "":
 			to.Outside = !found.Broken || strings.HasPrefix(ref.Target, "/")
 		case found.Kind == links.Document:
-			to.Slug, to.Anchor = string(slug.FromPath(found.Path)), anchorIn(view, found.Path, ref.Fragment)
+			to.Slug, to.Anchor = string(slug.FromPath(found.Path)), view.Anchor(found.Path, ref.Fragment)
 		case found.Kind != links.Attachment || !link.Embed && link.Kind != markdown.DefinitionLink:
 		case isDraft:
 			if picture.HasSuffix(found.Path) {
@@ -123,23 +121,7 @@ func (s *Service) addDestinations(ctx context.Context, reply *mdbotv1.GetSourceR
 		}
 		reply.Destinations = append(reply.Destinations, to)
 	}
-	return view.err
-}
-
-func anchorIn(view *catalogView, document, fragment string) string {
-	if fragment == "" {
-		return ""
-	}
-	if marks := view.Landmarks(document); marks != nil {
-		if headings, _ := marks.Find(fragment); len(headings) > 0 {
-			heading := marks.Headings[headings[len(headings)-1]]
-			if bare := markdown.WithoutComments(heading.Title); bare != heading.Title {
-				return markdown.Anchor(bare)
-			}
-			return heading.Anchor
-		}
-	}
-	return ""
+	return view.Err()
 }
 
 // addImage goes by a file's bytes, so that no other file leaves under an image's name.
@@ -187,12 +169,12 @@ func (o Sources) FindVersions(ctx context.Context, req *mdbotv1.FindVersionsRequ
 	}
 	ids := make([]int64, len(req.GetVersionIds()))
 	for i, name := range req.GetVersionIds() {
-		ids[i] = versionNumber(name)
+		ids[i] = catalog.VersionID(name)
 	}
 	found, err := o.Of.catalog.Places(ctx, ids)
 	reply := &mdbotv1.FindVersionsResponse{Places: map[string]*mdbotv1.VersionPlace{}}
 	for _, place := range found {
-		reply.Places[versionName(place.VersionID)] = &mdbotv1.VersionPlace{
+		reply.Places[catalog.VersionName(place.VersionID)] = &mdbotv1.VersionPlace{
 			Slug: string(slug.FromPath(place.Path)), Revision: place.Revision, Deleted: place.State == catalog.Deleted,
 		}
 	}

@@ -90,5 +90,5 @@ func (s *Service) Scan(ctx context.Context, req *mdbotv1.ScanRequest) (*mdbotv1.
 	if err := s.tracker.Scan(ctx, req.GetRebuild()); err != nil {
 		return nil, err
 	}
-	return &mdbotv1.ScanResponse{}, s.expire(ctx)
+	return &mdbotv1.ScanResponse{}, s.expiry().Expire(ctx)
 }

@@ -3,11 +3,9 @@ package library
 import (
 	"cmp"
 	"context"
-	"path/filepath"
 	"slices"
 	"time"
 
-	"github.com/mdbot/mdbot/internal/filelock"
 	"github.com/mdbot/mdbot/services/library/internal/catalog"
 	"github.com/mdbot/mdbot/services/library/internal/review"
 )
@@ -90,8 +88,7 @@ func (s *Service) linkedState(ctx context.Context) (review.State, error) {
 // relink finds each subject by its version. If the history was lost too, it goes by the path, or else by the text.
 // It does nothing if the store no longer has a mark, since another process may have done it.
 func (s *Service) relink(ctx context.Context, mark string) error {
-	// A restore stores the reviews before their versions.
-	release, err := filelock.Acquire(ctx, filepath.Join(s.ledger.LocksDir, "restore"))
+	release, err := s.ledger.LockRestore(ctx)
 	if err != nil {
 		return err
 	}

@@ -103,7 +103,7 @@ func (s *Service) loadTemplate(source templateSource) (*template.Template, *mdbo
 	if source.path != "" {
 		read, err := s.ledger.Read(source.path)
 		if errors.Is(err, folder.ErrMissing) {
-			err = vanished(source.path)
+			err = ledger.Vanished(source.path)
 		}
 		if err != nil {
 			return nil, nil, err

@@ -4,8 +4,6 @@ import (
 	"cmp"
 	"context"
 	"errors"
-	"strconv"
-	"strings"
 
 	"google.golang.org/protobuf/types/known/timestamppb"
 
@@ -17,19 +15,11 @@ import (
 	"github.com/mdbot/mdbot/services/library/internal/ledger"
 )
 
-// Versions are numbered across the library, so the id of one document's is never valid for another.
-func versionName(id int64) string { return "v" + strconv.FormatInt(id, 10) }
-
-func versionNumber(name string) int64 {
-	id, _ := strconv.ParseInt(strings.TrimPrefix(strings.ToLower(strings.TrimSpace(name)), "v"), 10, 64) // no version has the id 0
-	return id
-}
-
 // version finds a version by its id, or the latest for "". It also returns the one before, if any.
 func (s *Service) version(ctx context.Context, row catalog.Document, name string) (found, previous catalog.Version, err error) {
 	id := row.VersionID
 	if name != "" {
-		id = versionNumber(name)
+		id = catalog.VersionID(name)
 	}
 	versions, _, err := s.catalog.Versions(ctx, row.ID, id, catalog.Page{Limit: 2})
 	if err != nil {
@@ -50,7 +40,7 @@ func (s *Service) historyOf(ctx context.Context, path string) (catalog.Document,
 	if err == nil && row.VersionID == 0 {
 		_, err = s.ledger.Read(path) // says why it was never recorded
 		if err == nil || errors.Is(err, folder.ErrMissing) {
-			err = vanished(path)
+			err = ledger.Vanished(path)
 		}
 	}
 	return row, err
@@ -64,14 +54,6 @@ func (s *Service) resolveHistory(ctx context.Context, given string) (catalog.Doc
 	return s.historyOf(ctx, path)
 }
 
-func (s *Service) pastText(ctx context.Context, row catalog.Document, revision string) (*ledger.Text, error) {
-	raw, err := s.ledger.Bytes(ctx, row, revision)
-	if err != nil {
-		return nil, err
-	}
-	return ledger.Decode(folder.File{Path: row.Path, Raw: raw})
-}
-
 func (s *Service) readVersion(ctx context.Context, path, name string) (*ledger.Text, catalog.Document, error) {
 	row, err := s.historyOf(ctx, path)
 	if err != nil {
@@ -81,7 +63,7 @@ func (s *Service) readVersion(ctx context.Context, path, name string) (*ledger.T
 	if err != nil {
 		return nil, row, err
 	}
-	text, err := s.pastText(ctx, row, version.Revision)
+	text, err := s.ledger.TextAt(ctx, row, version.Revision)
 	if err != nil {
 		return nil, row, err
 	}
@@ -109,7 +91,7 @@ func (s *Service) ListVersions(ctx context.Context, req *mdbotv1.ListVersionsReq
 
 func versionInfo(version catalog.Version) *mdbotv1.Version {
 	return &mdbotv1.Version{
-		VersionId: versionName(version.ID), Timestamp: timestamppb.New(version.Time), Author: version.Author,
+		VersionId: catalog.VersionName(version.ID), Timestamp: timestamppb.New(version.Time), Author: version.Author,
 		WordCount: int32(version.WordCount), Summary: version.Summary, Deleted: version.Deleted,
 		MovedFrom: string(slug.FromPath(version.MovedFrom)),
 	}
@@ -138,12 +120,12 @@ func (s *Service) GetDiff(ctx context.Context, req *mdbotv1.GetDiffRequest) (*md
 	if err := cmp.Or(beforeErr, afterErr); err != nil {
 		return nil, err
 	}
-	reply := &mdbotv1.GetDiffResponse{Slug: string(row.Slug()), Diff: diff(before, after), ToVersion: versionName(to.ID)}
+	reply := &mdbotv1.GetDiffResponse{Slug: string(row.Slug()), Diff: diff(before, after), ToVersion: catalog.VersionName(to.ID)}
 	if from.ID == 0 {
 		reply.Warnings = []string{"This is the document's first version, so it is compared with nothing."}
 		return reply, nil
 	}
-	reply.FromVersion = versionName(from.ID)
+	reply.FromVersion = catalog.VersionName(from.ID)
 	if from.Revision == catalog.Purged || to.Revision == catalog.Purged {
 		reply.Warnings = []string{"A version whose text has been purged counts as empty."}
 	} else if reply.GetDiff().GetUnified() == "" && from.Revision != to.Revision {
@@ -156,7 +138,7 @@ func (s *Service) versionText(ctx context.Context, row catalog.Document, version
 	if version.ID == 0 || version.Deleted || version.Revision == catalog.Purged {
 		return "", nil
 	}
-	text, err := s.pastText(ctx, row, version.Revision)
+	text, err := s.ledger.TextAt(ctx, row, version.Revision)
 	if fault.Is(err, fault.NotText) {
 		return "", nil
 	} else if err != nil {
@@ -181,7 +163,7 @@ func (s *Service) RestoreVersion(ctx context.Context, req *mdbotv1.RestoreVersio
 		if err != nil {
 			return err
 		}
-		reply.RestoredTo = versionName(version.ID)
+		reply.RestoredTo = catalog.VersionName(version.ID)
 		reply.Result, err = s.store(ctx, path, current, row, raw, "Restored "+reply.GetRestoredTo())
 		return err
 	})

@@ -46,7 +46,7 @@ func (s *Service) lockedReading(ctx context.Context, path string, read func(stri
 		if err != nil && !errors.Is(err, folder.ErrMissing) {
 			return err
 		}
-		row, err := s.recordFound(ctx, path, current)
+		row, err := s.ledger.RecordFound(ctx, path, current)
 		if err != nil {
 			return err
 		}
@@ -57,29 +57,10 @@ func (s *Service) lockedReading(ctx context.Context, path string, read func(stri
 	return fault.New(fault.Conflict, "Another program keeps changing %s, so nothing was written", path).Then("Try again in a moment")
 }
 
-func (s *Service) recordFound(ctx context.Context, path string, current *ledger.Text) (catalog.Document, error) {
-	row, err := s.row(ctx, path)
-	if err != nil || current == nil {
-		return row, err
-	}
-	if current.IsKnownAs(row) {
-		row.ModifiedAt, row.Mode = current.Info.ModTime(), current.Info.Mode().Perm()
-		return row, nil
-	}
-	change, err := s.ledger.StageFound(ctx, row, current)
-	if err == nil {
-		err = s.ledger.Commit(ctx, catalog.Batch{}, change)
-	}
-	if err != nil {
-		return row, err
-	}
-	return change.Document, nil
-}
-
 // store makes raw the content of the file that holds current, or of a new one if current is nil.
 // Both texts are in the history before the file is touched. Call it from within locked.
 func (s *Service) store(ctx context.Context, path string, current *ledger.Text, row catalog.Document, raw []byte, summary string) (*mdbotv1.WriteResult, error) {
-	next, err := prepare(path, raw)
+	next, err := ledger.Prepare(path, raw)
 	if err != nil {
 		return nil, err
 	}
@@ -96,7 +77,7 @@ func (s *Service) storeText(ctx context.Context, current *ledger.Text, row catal
 		return s.proposeWrite(ctx, proposal{path: path, summary: summary}, current, row, next)
 	}
 	if current == nil {
-		if row, err = s.recordMissing(ctx, row); err != nil {
+		if row, err = s.ledger.RecordMissing(ctx, row); err != nil {
 			return nil, err
 		}
 	}
@@ -121,34 +102,8 @@ func (s *Service) storeText(ctx context.Context, current *ledger.Text, row catal
 	}
 	change.Describes(written)
 	result := s.commitWritten(ctx, change, current)
-	result.Warnings = append(result.Warnings, s.newBrokenLinks(ctx, path, current, next.Markdown)...)
+	result.Warnings = append(result.Warnings, s.linkcheck.NewlyBroken(ctx, path, current, next.Markdown)...)
 	return result, nil
-}
-
-// prepare refuses bytes that could not be read back as a document.
-func prepare(path string, raw []byte) (*ledger.Text, error) {
-	if err := folder.CheckSize(path, int64(len(raw))); err != nil {
-		return nil, err
-	}
-	text, err := ledger.Decode(folder.File{Path: path, Raw: raw})
-	if err != nil {
-		return nil, fault.New(fault.NotText, "The new text holds NUL characters, so %s would no longer be a text file", path).
-			Then("Leave them out")
-	}
-	return text, nil
-}
-
-// recordMissing notes a deletion by another program that no scan has seen yet.
-func (s *Service) recordMissing(ctx context.Context, row catalog.Document) (catalog.Document, error) {
-	if row.ID == 0 || row.State == catalog.Deleted {
-		return row, nil
-	}
-	change, err := s.ledger.StageDeletion(ctx, row, ledger.Note{Author: ledger.External, Summary: "Deleted"})
-	if err != nil {
-		return row, err
-	}
-	err = s.ledger.Commit(ctx, catalog.Batch{}, change)
-	return change.Document, err
 }
 
 // commitWritten cannot fail: the file has changed, and the next scan finds it if the catalogue does not now.
@@ -165,7 +120,7 @@ func (s *Service) commitWritten(ctx context.Context, change *ledger.Change, prev
 
 func writeResult(row catalog.Document, previous *ledger.Text, changed bool) *mdbotv1.WriteResult {
 	result := &mdbotv1.WriteResult{
-		Document: documentInfo(row), VersionId: versionName(row.VersionID), Changed: changed, Warnings: slices.Clone(row.Warnings),
+		Document: documentInfo(row), VersionId: catalog.VersionName(row.VersionID), Changed: changed, Warnings: slices.Clone(row.Warnings),
 	}
 	if previous != nil {
 		result.PreviousRevision = previous.Revision
@@ -196,7 +151,7 @@ func (s *Service) DeleteDocument(ctx context.Context, req *mdbotv1.DeleteDocumen
 	reply := &mdbotv1.DeleteDocumentResponse{}
 	return reply, s.locked(ctx, path, func(current *ledger.Text, row catalog.Document) error {
 		if current == nil {
-			return vanished(path)
+			return ledger.Vanished(path)
 		}
 		reply.Result, err = s.remove(ctx, current, row, "Deleted")
 		return err
@@ -222,8 +177,4 @@ func (s *Service) remove(ctx context.Context, current *ledger.Text, row catalog.
 		return nil, err
 	}
 	return s.commitWritten(ctx, change, current), nil
-}
-
-func vanished(path string) error {
-	return fault.New(fault.NotFound, "%s has just been deleted or moved", path).Then("Try again, or look at mdbot_get_versions")
 }

@@ -14,7 +14,6 @@ import (
 
 	"github.com/mdbot/mdbot/internal/atomicfile"
 	"github.com/mdbot/mdbot/internal/fault"
-	"github.com/mdbot/mdbot/internal/filelock"
 	"github.com/mdbot/mdbot/internal/markdown"
 	"github.com/mdbot/mdbot/services/library/internal/catalog"
 	"github.com/mdbot/mdbot/services/library/internal/history"
@@ -45,7 +44,7 @@ type importer struct {
 // Import puts nothing in place until it has read and checked the whole stream. It returns how many
 // versions it restored. Scan the folder before it and after it.
 func Import(ctx context.Context, into *ledger.Ledger, reviews *review.Store, from io.Reader) (versions int, err error) {
-	release, err := filelock.Acquire(ctx, filepath.Join(into.LocksDir, "restore"))
+	release, err := into.LockRestore(ctx)
 	if err != nil {
 		return 0, err
 	}

@@ -65,3 +65,36 @@ func sameContent(a, b catalog.Content) bool {
 
 // asStored drops what the catalogue cannot hold, so that a time compares equal to its stored self.
 func asStored(t time.Time) time.Time { return time.UnixMicro(t.UnixMicro()).UTC() }
+
+// RecordFound returns the row of a path whose lock is held, after recording its text if that is new to us.
+func (l *Ledger) RecordFound(ctx context.Context, path string, current *Text) (catalog.Document, error) {
+	row, err := l.Row(ctx, path)
+	if err != nil || current == nil {
+		return row, err
+	}
+	if current.IsKnownAs(row) {
+		row.ModifiedAt, row.Mode = current.Info.ModTime(), current.Info.Mode().Perm()
+		return row, nil
+	}
+	change, err := l.StageFound(ctx, row, current)
+	if err == nil {
+		err = l.Commit(ctx, catalog.Batch{}, change)
+	}
+	if err != nil {
+		return row, err
+	}
+	return change.Document, nil
+}
+
+// RecordMissing notes a deletion by another program that no scan has seen yet.
+func (l *Ledger) RecordMissing(ctx context.Context, row catalog.Document) (catalog.Document, error) {
+	if row.ID == 0 || row.State == catalog.Deleted {
+		return row, nil
+	}
+	change, err := l.StageDeletion(ctx, row, Note{Author: External, Summary: "Deleted"})
+	if err != nil {
+		return row, err
+	}
+	err = l.Commit(ctx, catalog.Batch{}, change)
+	return change.Document, err
+}

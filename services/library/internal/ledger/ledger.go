@@ -189,15 +189,3 @@ func (l *Ledger) Commit(ctx context.Context, batch catalog.Batch, changes ...*Ch
 	}
 	return nil
 }
-
-// Bytes returns what a document held at one of its revisions.
-func (l *Ledger) Bytes(ctx context.Context, document catalog.Document, revision string) ([]byte, error) {
-	packed, err := l.Catalog.Text(ctx, document.ID, revision)
-	if err != nil {
-		return nil, err
-	}
-	if raw, err := history.Unpack(packed, document.SizeBytes); err == nil {
-		return raw, nil
-	}
-	return l.Archive.Get(revision)
-}

@@ -74,3 +74,8 @@ func (l *Ledger) lock(ctx context.Context, numbers []uint32) (unlock func(), err
 	}
 	return unlock, nil
 }
+
+// LockRestore excludes a restore, which stores texts and reviews before the versions that name them. Take it before any document's lock.
+func (l *Ledger) LockRestore(ctx context.Context) (unlock func(), err error) {
+	return filelock.Acquire(ctx, filepath.Join(l.LocksDir, "restore"))
+}

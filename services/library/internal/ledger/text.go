@@ -145,3 +145,38 @@ func labels(all []string) []string {
 	}
 	return all
 }
+
+// Prepare refuses bytes that could not be read back as a document.
+func Prepare(path string, raw []byte) (*Text, error) {
+	if err := folder.CheckSize(path, int64(len(raw))); err != nil {
+		return nil, err
+	}
+	text, err := Decode(folder.File{Path: path, Raw: raw})
+	if err != nil {
+		return nil, fault.New(fault.NotText, "The new text holds NUL characters, so %s would no longer be a text file", path).
+			Then("Leave them out")
+	}
+	return text, nil
+}
+
+// Vanished is the error for a document that was there a moment ago.
+func Vanished(path string) error {
+	return fault.New(fault.NotFound, "%s has just been deleted or moved", path).Then("Try again, or look at mdbot_get_versions")
+}
+
+// CheckEditable fails if the bytes would not survive an edit.
+func (t *Text) CheckEditable() error {
+	if !t.Encoding.Editable() {
+		return fault.New(fault.NotText, "%s is not valid UTF-8 or UTF-16, so an edit could damage it", t.Path).
+			Then("Have it saved as UTF-8, then try again")
+	}
+	return nil
+}
+
+// OrBlank takes nil, which stands for no document, as an empty one.
+func (t *Text) OrBlank() *markdown.Document {
+	if t == nil {
+		return markdown.Parse("")
+	}
+	return t.Markdown
+}

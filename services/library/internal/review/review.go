@@ -165,3 +165,8 @@ func NewCommentID() string { return "c" + strings.ToLower(rand.Text()[:idLength]
 
 // IsReviewID tells the id of a review or a part from that of a comment.
 func IsReviewID(id string) bool { return strings.HasPrefix(id, "r") }
+
+// IsMade reports whether the library has had a part's change, and has not had it taken back.
+func (r *Review) IsMade(p Part) bool {
+	return p.State == mdbotv1.PartState_PART_STATE_ACCEPTED || p.Waits() && !r.Proposed
+}

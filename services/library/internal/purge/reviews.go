@@ -1,4 +1,4 @@
-package library
+package purge
 
 import (
 	"context"
@@ -13,8 +13,8 @@ import (
 
 const purgedComment = "(purged)"
 
-func (p *purgePlan) planReviews(ctx context.Context) error {
-	reviews, threads, err := p.s.reviews.All(ctx)
+func (p *Plan) planReviews(ctx context.Context) error {
+	reviews, threads, err := p.Reviews.All(ctx)
 	if err != nil {
 		return err
 	}
@@ -28,8 +28,8 @@ func (p *purgePlan) planReviews(ctx context.Context) error {
 			return err
 		case goes:
 			p.inReviews.Reviews = append(p.inReviews.Reviews, r.ID)
-			p.reply.Reviews++
-		case len(p.doomed[id]) > 0 || p.text.In(r.Title): // a review has the title of the day when it was listed
+			p.Reply.Reviews++
+		case len(p.doomed[id]) > 0 || p.Text.In(r.Title): // a review has the title of the day when it was listed
 			if r.Title = p.documents[id].Title; p.doomed[id][p.documents[id].Revision] {
 				r.Title = ""
 			}
@@ -40,7 +40,7 @@ func (p *purgePlan) planReviews(ctx context.Context) error {
 		switch id := p.documentOf(thread.Subject); {
 		case p.takesWhole(id):
 			p.inReviews.Threads = append(p.inReviews.Threads, thread.ID)
-			p.reply.Comments += int32(len(thread.Comments))
+			p.Reply.Comments += int32(len(thread.Comments))
 		case p.covers(id):
 			p.redact(ctx, p.documents[id], thread)
 		}
@@ -49,50 +49,50 @@ func (p *purgePlan) planReviews(ctx context.Context) error {
 }
 
 // documentOf goes by the path for what was proposed before there was a document.
-func (p *purgePlan) documentOf(subject review.Subject) int64 {
-	if subject.DocumentID == 0 && p.documentID != 0 && p.documents[p.documentID].Path == subject.Path {
-		return p.documentID
+func (p *Plan) documentOf(subject review.Subject) int64 {
+	if subject.DocumentID == 0 && p.DocumentID != 0 && p.documents[p.DocumentID].Path == subject.Path {
+		return p.DocumentID
 	}
 	return subject.DocumentID
 }
 
-func (p *purgePlan) takesReview(ctx context.Context, documentID int64, r *review.Review) (bool, error) {
-	if doomed := p.doomed[documentID]; p.takesWhole(documentID) || doomed[r.Before] || doomed[r.After] || p.text.In(r.Summary, r.Move) ||
-		slices.ContainsFunc(r.Parts, func(part review.Part) bool { return p.text.In(part.Section, part.Note) }) {
+func (p *Plan) takesReview(ctx context.Context, documentID int64, r *review.Review) (bool, error) {
+	if doomed := p.doomed[documentID]; p.takesWhole(documentID) || doomed[r.Before] || doomed[r.After] || p.Text.In(r.Summary, r.Move) ||
+		slices.ContainsFunc(r.Parts, func(part review.Part) bool { return p.Text.In(part.Section, part.Note) }) {
 		return true, nil
 	}
-	if !r.Proposed || p.text == "" {
+	if !r.Proposed || p.Text == "" {
 		return false, nil
 	}
-	r, err := p.s.reviews.Review(ctx, r.ID)
+	r, err := p.Reviews.Review(ctx, r.ID)
 	if r == nil {
 		return false, err
 	}
-	return p.text.In(r.Title, r.Path) || slices.ContainsFunc([][]byte{r.Texts.Before, r.Texts.After}, func(packed []byte) bool {
+	return p.Text.In(r.Title, r.Path) || slices.ContainsFunc([][]byte{r.Texts.Before, r.Texts.After}, func(packed []byte) bool {
 		raw, _ := history.Unpack(packed, int64(len(packed))) // there is none where there is no document
 		return p.isIn(raw)
 	}), err
 }
 
 // redact lets a quote from a purged version stay only if the document still has those words.
-func (p *purgePlan) redact(ctx context.Context, d catalog.Document, thread *review.Thread) {
-	before, isAnchorPurged, dropsQuote := p.reply.GetComments(), p.doomed[d.ID][thread.Revision], p.text.In(thread.Quote)
+func (p *Plan) redact(ctx context.Context, d catalog.Document, thread *review.Thread) {
+	before, isAnchorPurged, dropsQuote := p.Reply.GetComments(), p.doomed[d.ID][thread.Revision], p.Text.In(thread.Quote)
 	if isAnchorPurged {
-		latest, _ := p.s.pastText(ctx, d, d.Revision) // one that cannot be read vouches for nothing
-		dropsQuote = dropsQuote || p.doomed[d.ID][d.Revision] || !strings.Contains(markdown.ToLF(textOrNothing(latest)), thread.Quote)
+		latest, _ := p.Ledger.TextAt(ctx, d, d.Revision) // one that cannot be read vouches for nothing
+		dropsQuote = dropsQuote || p.doomed[d.ID][d.Revision] || !strings.Contains(markdown.ToLF(latest.OrBlank().Text), thread.Quote)
 		thread.Revision = catalog.Purged
 	}
 	if dropsQuote && thread.Quote != "" {
 		thread.Quote, thread.Start, thread.Line = "", 0, 0
-		p.reply.Comments++
+		p.Reply.Comments++
 	}
 	for i, comment := range thread.Comments {
-		if comment.Text != purgedComment && p.text.In(comment.Text) {
+		if comment.Text != purgedComment && p.Text.In(comment.Text) {
 			thread.Comments[i].Text = purgedComment
-			p.reply.Comments++
+			p.Reply.Comments++
 		}
 	}
-	if isAnchorPurged || p.reply.GetComments() > before {
+	if isAnchorPurged || p.Reply.GetComments() > before {
 		p.inReviews.Redacted = append(p.inReviews.Redacted, thread)
 	}
 }

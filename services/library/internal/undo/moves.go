@@ -1,4 +1,4 @@
-package library
+package undo
 
 import (
 	"context"
@@ -8,12 +8,11 @@ import (
 
 	"github.com/mdbot/mdbot/internal/fault"
 	"github.com/mdbot/mdbot/internal/slug"
-	mdbotv1 "github.com/mdbot/mdbot/proto/mdbot/v1"
 	"github.com/mdbot/mdbot/services/library/internal/catalog"
 )
 
 // foreseeMoves plays the deeds backwards without touching a file.
-func (un *undo) foreseeMoves(ctx context.Context) {
+func (un *Undo) foreseeMoves(ctx context.Context) {
 	places, gone, taken := map[*undoing]string{}, map[*undoing]bool{}, map[string]bool{}
 	for _, u := range un.documents {
 		places[u], gone[u] = u.path, u.gone
@@ -22,7 +21,7 @@ func (un *undo) foreseeMoves(ctx context.Context) {
 		if known, changed := taken[file]; changed {
 			return known
 		}
-		row, _ := un.row(ctx, file) // the move itself would say what is wrong
+		row, _ := un.Ledger.Row(ctx, file) // the move itself would say what is wrong
 		return row.ID != 0 && row.State != catalog.Deleted
 	}
 	for _, d := range un.deeds {
@@ -42,7 +41,7 @@ func (un *undo) foreseeMoves(ctx context.Context) {
 	}
 }
 
-func (un *undo) noteStrays() {
+func (un *Undo) noteStrays() {
 	for _, u := range un.documents {
 		if un.noteStray(u, u.path, u.gone); string(slug.FromPath(u.path)) == u.GetSlug() {
 			u.MovesTo = ""
@@ -50,7 +49,7 @@ func (un *undo) noteStrays() {
 	}
 }
 
-func (un *undo) noteStray(u *undoing, place string, gone bool) {
+func (un *Undo) noteStray(u *undoing, place string, gone bool) {
 	switch {
 	case gone || place == u.home:
 		return
@@ -64,7 +63,7 @@ func (un *undo) noteStray(u *undoing, place string, gone bool) {
 
 // moveBack undoes the first of the deeds, or the first few if they moved a folder, and returns the others.
 // It moves as a caller would, so links that others have added since are rewritten too.
-func (un *undo) moveBack(ctx context.Context, deeds []*deed) []*deed {
+func (un *Undo) moveBack(ctx context.Context, deeds []*deed) []*deed {
 	from, to, count := deeds[0].path, deeds[0].from, 1
 	if deeds[0].gone || from == to {
 		deeds[0].undone = true // nothing is left to move
@@ -73,7 +72,7 @@ func (un *undo) moveBack(ctx context.Context, deeds []*deed) []*deed {
 	if dir, home, inside := un.movedFolder(ctx, deeds); dir != "" {
 		from, to, count = dir+"/", home+"/", inside
 	}
-	_, err := un.MoveDocument(takingBack(ctx), &mdbotv1.MoveDocumentRequest{Slug: from, NewSlug: to})
+	err := un.MoveBack(ctx, from, to)
 	for _, d := range deeds[:count] {
 		if err == nil {
 			d.path, d.undone = d.from, true
@@ -86,9 +85,9 @@ func (un *undo) moveBack(ctx context.Context, deeds []*deed) []*deed {
 
 // movedFolder finds the highest folder that the first deeds moved as a whole. Moving that back brings its
 // attachments along, which have no versions.
-func (un *undo) movedFolder(ctx context.Context, deeds []*deed) (dir, home string, inside int) {
+func (un *Undo) movedFolder(ctx context.Context, deeds []*deed) (dir, home string, inside int) {
 	for now, before := deeds[0].path, deeds[0].from; path.Base(now) == path.Base(before); {
-		if now, before = path.Dir(now), path.Dir(before); now == "." || before == "." || un.folder.HasFolder(before) {
+		if now, before = path.Dir(now), path.Dir(before); now == "." || before == "." || un.Ledger.Folder.HasFolder(before) {
 			break
 		}
 		within := slices.IndexFunc(deeds, func(d *deed) bool {
@@ -98,7 +97,7 @@ func (un *undo) movedFolder(ctx context.Context, deeds []*deed) (dir, home strin
 		if within < 0 {
 			within = len(deeds)
 		}
-		if present, err := un.catalog.Paths(ctx, catalog.Filter{Folder: now}); err != nil || len(present) != within {
+		if present, err := un.Ledger.Catalog.Paths(ctx, catalog.Filter{Folder: now}); err != nil || len(present) != within {
 			break
 		}
 		dir, home, inside = now, before, within

@@ -1,4 +1,4 @@
-package library
+package undo
 
 import (
 	"context"
@@ -14,22 +14,23 @@ import (
 	"github.com/mdbot/mdbot/services/library/internal/catalog"
 	"github.com/mdbot/mdbot/services/library/internal/folder"
 	"github.com/mdbot/mdbot/services/library/internal/ledger"
+	"github.com/mdbot/mdbot/services/library/internal/rearrange"
 )
 
-const maxUndoDiffBytes = 8 << 10
+const maxDiffBytes = 8 << 10
 
 // run leads from the version before, which has no id if there is none, to its own last.
 type run struct{ before, last catalog.Version }
 
 // runs are the author's unbroken stretches of versions, newest first.
-func (un *undo) runs(u *undoing, withMoves bool) (runs []run) {
+func (un *Undo) runs(u *undoing, withMoves bool) (runs []run) {
 	inside := false
 	for i, version := range u.versions {
 		continued := inside
 		if continued {
 			runs[len(runs)-1].before = version
 		}
-		if inside = un.takesBack(u.versions, i) && (withMoves || !isOfMove(version)); inside && !continued {
+		if inside = un.takesBack(u.versions, i) && (withMoves || !rearrange.OnlyMoves(version)); inside && !continued {
 			runs = append(runs, run{last: version})
 		}
 	}
@@ -41,15 +42,15 @@ func (un *undo) runs(u *undoing, withMoves bool) (runs []run) {
 
 // withoutRuns gives use the text as it is and as it would be, if they differ, and notes what has to stay.
 // It reports whether nothing has to.
-func (un *undo) withoutRuns(ctx context.Context, u *undoing, runs []run, use func(current, next *ledger.Text, row catalog.Document) error) (allOut bool) {
-	err := un.locked(ctx, u.path, func(current *ledger.Text, row catalog.Document) error {
+func (un *Undo) withoutRuns(ctx context.Context, u *undoing, runs []run, use func(current, next *ledger.Text, row catalog.Document) error) (allOut bool) {
+	err := un.Locked(ctx, u.path, func(current *ledger.Text, row catalog.Document) error {
 		next, overlaps, err := un.without(ctx, row, current, runs)
 		if allOut = len(overlaps) == 0; !allOut {
 			u.keep("Others have since changed what it wrote in " + strings.Join(overlaps, ", "))
 		}
 		if err != nil || actionBetween(current, next) == "" {
 			return err
-		} else if err := un.checkUnprotected(u.path); err != nil {
+		} else if err := un.CheckUnprotected(u.path); err != nil {
 			return err
 		}
 		return use(current, next, row)
@@ -60,21 +61,16 @@ func (un *undo) withoutRuns(ctx context.Context, u *undoing, runs []run, use fun
 	return allOut && err == nil
 }
 
-func (un *undo) foreseeText(ctx context.Context, u *undoing) {
+func (un *Undo) foreseeText(ctx context.Context, u *undoing) {
 	un.withoutRuns(ctx, u, un.runs(u, !un.keptMove), func(current, next *ledger.Text, _ catalog.Document) error {
-		u.Action, u.Diff = actionBetween(current, next), clip.To(diff(textOrNothing(current), textOrNothing(next)).GetUnified(), maxUndoDiffBytes)
+		u.Action, u.Diff = actionBetween(current, next), clip.To(markdown.Diff(current.OrBlank().Text, next.OrBlank().Text).Unified, maxDiffBytes)
 		return nil
 	})
 }
 
-func (un *undo) revert(ctx context.Context, d *deed) {
+func (un *Undo) revert(ctx context.Context, d *deed) {
 	d.undone = un.withoutRuns(ctx, d.undoing, []run{d.edits}, func(current, next *ledger.Text, row catalog.Document) (err error) {
-		if next == nil {
-			_, err = un.remove(ctx, current, row, un.summary())
-		} else {
-			_, err = un.store(ctx, d.path, current, row, next.Raw, un.summary())
-		}
-		if err == nil {
+		if err = un.Write(ctx, d.path, current, row, next, un.summary()); err == nil {
 			d.gone = next == nil
 		}
 		return err
@@ -83,25 +79,25 @@ func (un *undo) revert(ctx context.Context, d *deed) {
 
 // restoreSpelling gives a document that nobody else has touched its very bytes again. Moving back cannot
 // always tell what a link meant, as when it named a deleted document whose place another took.
-func (un *undo) restoreSpelling(ctx context.Context, began time.Time) error {
+func (un *Undo) restoreSpelling(ctx context.Context, began time.Time) error {
 	if !slices.ContainsFunc(un.deeds, func(d *deed) bool { return d.from != "" }) {
 		return nil
 	}
-	touches, err := un.catalog.Touches(ctx, began)
+	touches, err := un.Ledger.Catalog.Touches(ctx, began)
 	oldest := un.deeds[len(un.deeds)-1].version
 	for _, touch := range touches {
-		err = errors.Join(err, un.locked(ctx, touch.Path, func(current *ledger.Text, row catalog.Document) error {
-			versions, err := un.allVersions(ctx, touch.Path)
+		err = errors.Join(err, un.Locked(ctx, touch.Path, func(current *ledger.Text, row catalog.Document) error {
+			versions, err := un.Ledger.Versions(ctx, touch.Path)
 			for i, v := range versions {
-				isOwn := v.Author == rpc.Author(ctx) && v.Time.UnixMicro() >= began.UnixMicro() && (isOfMove(v) || v.Summary == un.summary())
+				isOwn := v.Author == rpc.Author(ctx) && v.Time.UnixMicro() >= began.UnixMicro() && (rearrange.OnlyMoves(v) || v.Summary == un.summary())
 				if isOwn || un.takesBack(versions, i) {
 					continue
 				} else if v.ID > oldest || v.Deleted || current == nil || v.Revision == current.Revision {
 					break
 				}
-				former, err := un.pastText(ctx, row, v.Revision)
+				former, err := un.Ledger.TextAt(ctx, row, v.Revision)
 				if err == nil {
-					_, err = un.store(ctx, touch.Path, current, row, former.Raw, un.summary())
+					err = un.Write(ctx, touch.Path, current, row, former, un.summary())
 				}
 				return err
 			}
@@ -123,22 +119,15 @@ func actionBetween(current, next *ledger.Text) string {
 	return ""
 }
 
-func textOrNothing(text *ledger.Text) string {
-	if text == nil {
-		return ""
-	}
-	return text.Markdown.Text
-}
-
 // without takes runs of versions out of a text, which is nil for no document. It leaves in, and names,
 // those that others have built on.
-func (s *Service) without(ctx context.Context, row catalog.Document, text *ledger.Text, runs []run) (_ *ledger.Text, overlaps []string, err error) {
+func (un *Undo) without(ctx context.Context, row catalog.Document, text *ledger.Text, runs []run) (_ *ledger.Text, overlaps []string, err error) {
 	for _, r := range runs {
-		before, err := s.textOfVersion(ctx, row, r.before)
+		before, err := un.textOfVersion(ctx, row, r.before)
 		if err != nil {
 			return nil, nil, err
 		}
-		after, err := s.textOfVersion(ctx, row, r.last)
+		after, err := un.textOfVersion(ctx, row, r.last)
 		if err != nil {
 			return nil, nil, err
 		}
@@ -148,16 +137,16 @@ func (s *Service) without(ctx context.Context, row catalog.Document, text *ledge
 		case text == nil || actionBetween(before, after) == "" || actionBetween(text, before) == "":
 			// Another has deleted it, or nothing is left to take out.
 		case before == nil || after == nil || !text.Encoding.Editable():
-			overlaps = append(overlaps, versionName(r.last.ID))
+			overlaps = append(overlaps, catalog.VersionName(r.last.ID))
 		default:
 			merged, clashes := markdown.Merge(after.Markdown.Text, before.Markdown.Text, text.Markdown.Text)
 			if len(clashes) > 0 {
-				overlaps = append(overlaps, versionName(r.last.ID))
+				overlaps = append(overlaps, catalog.VersionName(r.last.ID))
 				continue
 			}
 			raw, err := text.Encoding.Encode(merged)
 			if err == nil {
-				text, err = prepare(row.Path, raw)
+				text, err = ledger.Prepare(row.Path, raw)
 			}
 			if err != nil {
 				return nil, nil, err
@@ -167,9 +156,9 @@ func (s *Service) without(ctx context.Context, row catalog.Document, text *ledge
 	return text, overlaps, nil
 }
 
-func (s *Service) textOfVersion(ctx context.Context, row catalog.Document, version catalog.Version) (*ledger.Text, error) {
+func (un *Undo) textOfVersion(ctx context.Context, row catalog.Document, version catalog.Version) (*ledger.Text, error) {
 	if version.ID == 0 || version.Deleted {
 		return nil, nil
 	}
-	return s.pastText(ctx, row, version.Revision)
+	return un.Ledger.TextAt(ctx, row, version.Revision)
 }

@@ -1,4 +1,4 @@
-package library
+package purge
 
 import (
 	"bytes"
@@ -9,6 +9,7 @@ import (
 	"slices"
 	"strings"
 
+	"github.com/mdbot/mdbot/internal/clip"
 	"github.com/mdbot/mdbot/internal/fault"
 	"github.com/mdbot/mdbot/internal/slug"
 	mdbotv1 "github.com/mdbot/mdbot/proto/mdbot/v1"
@@ -19,12 +20,15 @@ import (
 	"github.com/mdbot/mdbot/services/library/internal/review"
 )
 
-const purgedSummary = "Purged"
+const (
+	purgedSummary = "Purged"
+	maxNamed      = 10
+)
 
-// purgePlan is what a purge would change now.
-type purgePlan struct {
-	*purgeTarget
-	s *Service
+// Plan is what a purge would change now.
+type Plan struct {
+	*Target
+	Library
 
 	documents map[int64]catalog.Document
 	// doomed has, by document, the revisions that go.
@@ -39,17 +43,22 @@ type purgePlan struct {
 
 	inCatalog catalog.Erasure
 	inReviews review.Erasure
-	reply     *mdbotv1.PurgeResponse
+	// Reply says what goes, and what must stay.
+	Reply *mdbotv1.PurgeResponse
 }
 
-func (s *Service) planPurge(ctx context.Context, target *purgeTarget) (*purgePlan, error) {
-	head, documents, histories, err := s.everything(ctx)
+// Plan changes nothing.
+func (l Library) Plan(ctx context.Context, target *Target) (*Plan, error) {
+	head, documents, histories, err := l.Ledger.Everything(ctx)
 	if err != nil {
 		return nil, err
 	}
-	p := &purgePlan{
-		purgeTarget: target, s: s, documents: map[int64]catalog.Document{}, doomed: map[int64]map[string]bool{}, spared: map[string]bool{},
-		reply: &mdbotv1.PurgeResponse{LogId: head.LogID, Seq: head.Seq},
+	if target.holds == nil {
+		target.holds = map[string]bool{}
+	}
+	p := &Plan{
+		Target: target, Library: l, documents: map[int64]catalog.Document{}, doomed: map[int64]map[string]bool{}, spared: map[string]bool{},
+		Reply: &mdbotv1.PurgeResponse{LogId: head.LogID, Seq: head.Seq},
 	}
 	slices.SortFunc(documents, func(a, b catalog.Change) int { return strings.Compare(a.Path, b.Path) })
 	var inUse []string
@@ -63,7 +72,7 @@ func (s *Service) planPurge(ctx context.Context, target *purgeTarget) (*purgePla
 		}
 	}
 	if len(inUse) > 0 {
-		return nil, fault.New(fault.Conflict, "That text is still in the file of %s, so nothing was purged", firstFew(inUse)).
+		return nil, fault.New(fault.Conflict, "That text is still in the file of %s, so nothing was purged", clip.List(inUse, maxNamed)).
 			Then("Take it out of the file first, or purge the whole document by naming only that")
 	}
 	if err := p.planReviews(ctx); err != nil {
@@ -76,29 +85,21 @@ func (s *Service) planPurge(ctx context.Context, target *purgeTarget) (*purgePla
 	}
 	p.noteSharers(documents, histories)
 	var taken []string
-	for _, document := range p.reply.GetDocuments() {
+	for _, document := range p.Reply.GetDocuments() {
 		taken = append(taken, document.GetVersionIds()...)
 	}
-	p.reply.Plan = history.Revision(fmt.Append(nil, taken, p.inReviews.Reviews, p.inReviews.Threads, p.reply.GetSummaries(), p.reply.GetComments()))
+	p.Reply.Plan = history.Revision(fmt.Append(nil, taken, p.inReviews.Reviews, p.inReviews.Threads, p.Reply.GetSummaries(), p.Reply.GetComments()))
 	return p, nil
 }
 
-func firstFew(names []string) string {
-	const few = 10
-	if len(names) > few {
-		return fmt.Sprintf("%s and %d more", strings.Join(names[:few], ", "), len(names)-few)
-	}
-	return strings.Join(names, ", ")
-}
-
 // choose picks revisions, so a document's versions that have the same bytes go together.
-func (p *purgePlan) choose(ctx context.Context, d catalog.Document, versions []catalog.Version) error {
+func (p *Plan) choose(ctx context.Context, d catalog.Document, versions []catalog.Version) error {
 	if !p.covers(d.ID) {
 		return nil
 	}
 	for _, v := range versions {
-		if _, known := p.holds[v.Revision]; p.text != "" && !known {
-			raw, err := p.s.ledger.Bytes(ctx, d, v.Revision)
+		if _, known := p.holds[v.Revision]; p.Text != "" && !known {
+			raw, err := p.Ledger.Bytes(ctx, d, v.Revision)
 			if err != nil && !errors.Is(err, history.ErrLost) {
 				return err
 			}
@@ -117,22 +118,22 @@ func (p *purgePlan) choose(ctx context.Context, d catalog.Document, versions []c
 	return nil
 }
 
-func (p *purgePlan) planDocument(d catalog.Document, versions []catalog.Version) error {
+func (p *Plan) planDocument(d catalog.Document, versions []catalog.Version) error {
 	shown, whole := &mdbotv1.PurgedDocument{Slug: string(d.Slug())}, p.takesWhole(d.ID)
 	var paths []string
 	for _, record := range history.Records(d, versions) {
 		paths = append(paths, catalog.UnparkedPath(record.Path))
 	}
 	if whole && d.State == catalog.Present {
-		if err := p.s.checkUnprotected(d.Path); err != nil {
+		if err := p.CheckUnprotected(d.Path); err != nil {
 			return err
 		}
 		p.doomedFile, shown.DeletesFile = d.Path, true
 	}
 	// Git needs the name to commit the deletion, and keeps it anyway.
-	losesName := whole && d.State != catalog.Hidden && !isNameless(d.Path) && !gitsync.StoreIn(p.s.stateDir).IsLinked()
+	losesName := whole && d.State != catalog.Hidden && !namelessPath().MatchString(d.Path) && !p.Repository.Store.IsLinked()
 	if losesName {
-		d.Path = fmt.Sprintf("%s%d.md", namelessPrefix(d.Path), versions[0].ID)
+		d.Path = fmt.Sprintf("%s%d.md", NamelessPrefix(d.Path), versions[0].ID)
 		shown.NewSlug, p.inCatalog.FormerPaths = string(d.Slug()), paths
 	}
 	followsPurged, isTouched := false, whole
@@ -141,10 +142,10 @@ func (p *purgePlan) planDocument(d catalog.Document, versions []catalog.Version)
 		switch {
 		case p.doomed[d.ID][v.Revision]:
 			v.Revision, v.Summary, v.WordCount = catalog.Purged, purgedSummary, 0
-			shown.VersionIds = append(shown.VersionIds, versionName(v.ID))
-		case p.covers(d.ID) && v.Summary != purgedSummary && p.text.In(v.Summary, v.ReviewMove):
+			shown.VersionIds = append(shown.VersionIds, catalog.VersionName(v.ID))
+		case p.covers(d.ID) && v.Summary != purgedSummary && p.Text.In(v.Summary, v.ReviewMove):
 			v.Summary, v.ReviewID = purgedSummary, ""
-			p.reply.Summaries++
+			p.Reply.Summaries++
 		}
 		// Without this, a review that has been removed would be listed again.
 		if v.Revision == catalog.Purged || followsPurged || v.ReviewID == "" || slices.Contains(p.inReviews.Reviews, v.ReviewID) {
@@ -157,35 +158,35 @@ func (p *purgePlan) planDocument(d catalog.Document, versions []catalog.Version)
 			p.inCatalog.Versions, isTouched = append(p.inCatalog.Versions, *v), true
 		}
 		if followsPurged = v.Revision == catalog.Purged; followsPurged {
-			p.reply.AllVersionIds = append(p.reply.AllVersionIds, versionName(v.ID))
+			p.Reply.AllVersionIds = append(p.Reply.AllVersionIds, catalog.VersionName(v.ID))
 		}
 	}
 	if followsPurged && d.State != catalog.Present {
 		d.Revision, d.Content = catalog.Purged, catalog.Content{Title: slug.Stem(d.Path), CreatedAt: d.BornAt}
 	}
 	if catalog.HasPurged(versions) {
-		p.inCatalog.Documents, p.reply.AllDocumentIds = append(p.inCatalog.Documents, d), append(p.reply.AllDocumentIds, d.ID)
+		p.inCatalog.Documents, p.Reply.AllDocumentIds = append(p.inCatalog.Documents, d), append(p.Reply.AllDocumentIds, d.ID)
 	}
-	if isTouched || p.documentID == d.ID {
+	if isTouched || p.DocumentID == d.ID {
 		p.paths = append(p.paths, paths...)
 	}
 	if len(shown.GetVersionIds()) > 0 {
-		p.reply.Documents = append(p.reply.Documents, shown)
+		p.Reply.Documents = append(p.Reply.Documents, shown)
 	}
 	if d.State == catalog.Hidden && followsPurged && isTouched {
 		p.keep("The file %s is no longer part of the library, and was left as it is. Edit or delete it.", d.Path)
 	}
-	if p.covers(d.ID) && p.text.In(paths...) {
+	if p.covers(d.ID) && p.Text.In(paths...) {
 		p.keep("It is in a name that %s has or had. Purge that whole document.", d.Slug())
 	}
 	return nil
 }
 
-func (p *purgePlan) keep(format string, args ...any) {
-	p.reply.Kept = append(p.reply.Kept, fmt.Sprintf(format, args...))
+func (p *Plan) keep(format string, args ...any) {
+	p.Reply.Kept = append(p.Reply.Kept, fmt.Sprintf(format, args...))
 }
 
-func (p *purgePlan) doomedRevisions() map[string]bool {
+func (p *Plan) doomedRevisions() map[string]bool {
 	all := map[string]bool{}
 	for _, revisions := range p.doomed {
 		maps.Copy(all, revisions)
@@ -195,44 +196,44 @@ func (p *purgePlan) doomedRevisions() map[string]bool {
 
 // noteSharers names the other documents that have had the very same bytes. Their history is left alone, since
 // those bytes may be only a template's, or nothing.
-func (p *purgePlan) noteSharers(documents []catalog.Change, histories map[int64][]catalog.Version) {
+func (p *Plan) noteSharers(documents []catalog.Change, histories map[int64][]catalog.Version) {
 	doomed := p.doomedRevisions()
 	delete(doomed, history.Revision(nil))
 	for _, d := range documents {
 		var shared []string
 		for _, v := range histories[d.ID] {
 			if doomed[v.Revision] {
-				shared = append(shared, versionName(v.ID))
+				shared = append(shared, catalog.VersionName(v.ID))
 			}
 		}
 		if len(shared) > 0 {
-			p.keep("%s has the very same text in %s, so that stays. Purge it there too.", d.Slug(), firstFew(shared))
+			p.keep("%s has the very same text in %s, so that stays. Purge it there too.", d.Slug(), clip.List(shared, maxNamed))
 		}
 	}
 }
 
 // inGit says how to tell, in commits, what goes.
-func (p *purgePlan) inGit() gitsync.Doomed {
-	doomed, whole := p.doomedRevisions(), p.takesWhole(p.documentID)
+func (p *Plan) inGit() gitsync.Doomed {
+	doomed, whole := p.doomedRevisions(), p.takesWhole(p.DocumentID)
 	files := slices.Compact(slices.Sorted(slices.Values(p.paths)))
 	fits := func(raw []byte) bool {
 		return whole || p.isIn(raw) || doomed[history.Revision(raw)] || doomed[history.Revision(bytes.ReplaceAll(raw, []byte("\n"), []byte("\r\n")))]
 	}
 	return gitsync.Doomed{
-		Files: files, Anywhere: p.documentID == 0, Whole: whole, Fits: fits,
-		MayFit: func(raw []byte) bool { return fits(raw) || len(p.ranges) > 0 && !p.spared[history.Revision(raw)] },
+		Files: files, Anywhere: p.DocumentID == 0, Whole: whole, Fits: fits,
+		MayFit: func(raw []byte) bool { return fits(raw) || len(p.Ranges) > 0 && !p.spared[history.Revision(raw)] },
 		Says: func(message string) bool {
 			isInIt := func(words string) bool {
 				return words != "" && strings.Contains(git.OneLine(message), git.OneLine(words))
 			}
-			return p.text.In(message) || slices.ContainsFunc(p.summaries, isInIt) || whole && slices.ContainsFunc(files, isInIt)
+			return p.Text.In(message) || slices.ContainsFunc(p.summaries, isInIt) || whole && slices.ContainsFunc(files, isInIt)
 		},
 	}
 }
 
-// elsewhere says what a purge cannot reach.
-func (p *purgePlan) elsewhere(ctx context.Context, done, inPostgres bool) (lines []string) {
-	if line := p.s.repository().Remains(ctx, p.inGit(), done); line != "" {
+// Elsewhere says what a purge cannot reach.
+func (p *Plan) Elsewhere(ctx context.Context, done, inPostgres bool) (lines []string) {
+	if line := p.Repository.Remains(ctx, p.inGit(), done); line != "" {
 		lines = append(lines, line)
 	}
 	if inPostgres {

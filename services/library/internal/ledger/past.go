@@ -1,0 +1,55 @@
+package ledger
+
+import (
+	"context"
+	"math"
+
+	"github.com/mdbot/mdbot/services/library/internal/catalog"
+	"github.com/mdbot/mdbot/services/library/internal/folder"
+	"github.com/mdbot/mdbot/services/library/internal/history"
+)
+
+// Row is the zero document for a path that is not known.
+func (l *Ledger) Row(ctx context.Context, path string) (catalog.Document, error) {
+	rows, err := l.Catalog.Documents(ctx, path)
+	return rows[path], err
+}
+
+// Bytes returns what a document held at one of its revisions.
+func (l *Ledger) Bytes(ctx context.Context, document catalog.Document, revision string) ([]byte, error) {
+	packed, err := l.Catalog.Text(ctx, document.ID, revision)
+	if err != nil {
+		return nil, err
+	}
+	if raw, err := history.Unpack(packed, document.SizeBytes); err == nil {
+		return raw, nil
+	}
+	return l.Archive.Get(revision)
+}
+
+// TextAt is Bytes, decoded.
+func (l *Ledger) TextAt(ctx context.Context, row catalog.Document, revision string) (*Text, error) {
+	raw, err := l.Bytes(ctx, row, revision)
+	if err != nil {
+		return nil, err
+	}
+	return Decode(folder.File{Path: row.Path, Raw: raw})
+}
+
+// Versions lists all of a document's, newest first.
+func (l *Ledger) Versions(ctx context.Context, path string) ([]catalog.Version, error) {
+	row, err := l.Row(ctx, path)
+	if err != nil {
+		return nil, err
+	}
+	versions, _, err := l.Catalog.Versions(ctx, row.ID, 0, catalog.Page{Limit: math.MaxInt32})
+	return versions, err
+}
+
+// Everything returns each known document, and its versions by its id.
+func (l *Ledger) Everything(ctx context.Context) (head catalog.Head, documents []catalog.Change, histories map[int64][]catalog.Version, err error) {
+	if head, documents, err = l.Catalog.Changes(ctx, 0, math.MaxInt32, math.MaxInt64, false); err == nil {
+		histories, err = l.Catalog.Histories(ctx)
+	}
+	return head, documents, histories, err
+}

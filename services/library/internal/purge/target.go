@@ -1,0 +1,51 @@
+package purge
+
+import (
+	"fmt"
+	"regexp"
+	"slices"
+	"sync"
+
+	"github.com/mdbot/mdbot/internal/markdown"
+	"github.com/mdbot/mdbot/internal/needle"
+	"github.com/mdbot/mdbot/services/library/internal/catalog"
+	"github.com/mdbot/mdbot/services/library/internal/history"
+)
+
+// Target is what a request asks to have purged.
+type Target struct {
+	// DocumentID is 0 for the whole library.
+	DocumentID int64
+	// Ranges has the first and the last id of each run of versions.
+	Ranges [][2]int64
+	Text   needle.Needle
+	// holds remembers, by revision, whether the text is in it.
+	holds map[string]bool
+}
+
+func (t *Target) covers(documentID int64) bool {
+	return t.DocumentID == 0 || t.DocumentID == documentID
+}
+
+func (t *Target) takesWhole(documentID int64) bool {
+	return documentID != 0 && t.DocumentID == documentID && len(t.Ranges) == 0 && t.Text == ""
+}
+
+func (t *Target) names(version catalog.Version) bool {
+	return slices.ContainsFunc(t.Ranges, func(r [2]int64) bool { return r[0] <= version.ID && version.ID <= r[1] })
+}
+
+// isIn takes a file's bytes, in any encoding.
+func (t *Target) isIn(raw []byte) bool {
+	if text, _, err := markdown.Decode(raw); err == nil {
+		return t.Text.In(text)
+	}
+	return t.Text.In(string(raw))
+}
+
+var namelessPath = sync.OnceValue(func() *regexp.Regexp { return regexp.MustCompile(`^purged-[0-9a-f]{6}-\d+\.md$`) })
+
+// NamelessPrefix starts the name that a purged document gets. It has too little of a hash to tell the name, and enough to be found by it.
+func NamelessPrefix(file string) string {
+	return fmt.Sprintf("purged-%.6s-", history.Revision([]byte(file)))
+}
