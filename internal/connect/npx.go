@@ -33,11 +33,7 @@ func (s *Server) startWithNpx(cache string) error {
 	if err != nil {
 		return cannotRepeatNpx(err)
 	}
-	s.Args = []string{"--yes"}
-	if registry, err := url.Parse(os.Getenv("npm_config_registry")); err == nil && registry.Host != "" {
-		registry.User = nil
-		s.Args = append(s.Args, "--registry="+registry.String())
-	}
+	s.Args = npxFlags()
 	for _, name := range packages {
 		s.Args = append(s.Args, "--package="+name)
 	}
@@ -53,8 +49,22 @@ func (s *Server) startWithNpx(cache string) error {
 	if err != nil {
 		return cannotRepeatNpx(err)
 	}
-	s.Env["PATH"] = filepath.Dir(node) + ":/usr/local/bin:/usr/bin:/bin"
+	folders := slices.DeleteFunc([]string{"/usr/local/bin", "/usr/bin", "/bin"}, func(folder string) bool { return folder == filepath.Dir(node) })
+	s.Env["PATH"] = filepath.Dir(node) + ":" + strings.Join(folders, ":")
 	return nil
+}
+
+// npxFlags repeats those that say where packages come from, which npx passes on as variables.
+func npxFlags() []string {
+	flags := []string{"--yes"}
+	if os.Getenv("npm_config_offline") == "true" {
+		flags = append(flags, "--offline")
+	}
+	if registry, err := url.Parse(os.Getenv("npm_config_registry")); err == nil && registry.Host != "" {
+		registry.User = nil // a project's configuration gets committed
+		flags = append(flags, "--registry="+registry.String())
+	}
+	return flags
 }
 
 // npxPackages names each as it was found: a file or a URL stays one, so that no registry is asked for a name that was not taken from it.
