@@ -66,7 +66,7 @@ test-stack: $(NPM_INPUTS) stack-tools
 
 # If this fails, as it does offline, the tests that need the model skip; in CI they fail.
 test-model:
-	-MDBOT_HOME=$(CACHE)/home MDBOT_MODEL_DIR=$(MDBOT_TEST_MODEL_DIR) go run ./cmd/mdbot model install
+	MDBOT_HOME=$(CACHE)/home MDBOT_MODEL_DIR=$(MDBOT_TEST_MODEL_DIR) go run ./cmd/mdbot model install || echo 'Going on without the model'
 
 # Variables of compose.yaml go in STACK, as in: make stack STACK='GATEWAY_REPLICAS=2'
 stack: build stack-tools

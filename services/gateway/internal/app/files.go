@@ -18,7 +18,7 @@ import (
 const Root = "/app/"
 
 // Lacking is what a binary says that has no app in it.
-const Lacking = "This mdbot was built without `make`, so MD App is not in it"
+const Lacking = "This mdbot was built without `make` or without Node.js, so MD App is not in it"
 
 // Script in a document could not run even if it passed the sanitiser. CodeMirror, KaTeX and Mermaid style inline.
 const policy = "default-src 'none'; script-src 'self'; style-src 'self' 'unsafe-inline'; img-src 'self' data: blob:; font-src 'self' data:; " +
