@@ -16,6 +16,8 @@ import (
 	"github.com/mdbot/mdbot/services/library/internal/ledger"
 )
 
+const createdSummary = "Created"
+
 var errTaken = errors.New("the name is taken")
 
 // CreateDocument never overwrites.
@@ -59,7 +61,7 @@ func (s *Service) createAtSlug(ctx context.Context, req *mdbotv1.CreateDocumentR
 	case strings.HasSuffix(req.GetSlug(), "/"):
 		return "", nil, fault.New(fault.InvalidArgument, "The slug %q names a folder", req.GetSlug()).Then("Pass it as folder, or add a file name")
 	}
-	file, result, err := s.createAt(ctx, name.NewPath(), raw)
+	file, result, err := s.createAt(ctx, name.NewPath(), raw, createdSummary)
 	if errors.Is(err, errProposed) {
 		err = fault.New(fault.AlreadyExists, "You have proposed another text for %s, which waits for review", name).
 			Then("Choose another slug, or change that proposal with mdbot_update_document")
@@ -92,17 +94,13 @@ func (s *Service) createByTitle(ctx context.Context, in, title string, raw []byt
 		if taken(name) {
 			continue
 		}
-		if file, result, err := s.createAt(ctx, path.Join(dir, name), raw); !errors.Is(err, errTaken) {
+		if file, result, err := s.createAt(ctx, path.Join(dir, name), raw, createdSummary); !errors.Is(err, errTaken) {
 			return file, result, err
 		}
 	}
 }
 
-func (s *Service) createAt(ctx context.Context, wanted string, raw []byte) (string, *mdbotv1.WriteResult, error) {
-	return s.createNoting(ctx, wanted, raw, "Created")
-}
-
-func (s *Service) createNoting(ctx context.Context, wanted string, raw []byte, summary string) (file string, result *mdbotv1.WriteResult, err error) {
+func (s *Service) createAt(ctx context.Context, wanted string, raw []byte, summary string) (file string, result *mdbotv1.WriteResult, err error) {
 	if _, err := slug.Parse(string(slug.FromPath(wanted))); err != nil {
 		return "", nil, err
 	}

@@ -10,11 +10,14 @@ import (
 	"github.com/mdbot/mdbot/internal/slug"
 	mdbotv1 "github.com/mdbot/mdbot/proto/mdbot/v1"
 	"github.com/mdbot/mdbot/services/library/internal/catalog"
-	"github.com/mdbot/mdbot/services/library/internal/history"
 	"github.com/mdbot/mdbot/services/library/internal/ledger"
 )
 
-const typedSummary = "Edited in MD App"
+const (
+	typedSummary = "Edited in MD App"
+	// A repeated save looks for its version in pages of this many, from the latest back to its base.
+	savesPerPage = 32
+)
 
 // Editor implements mdbotv1.EditorServiceServer for one library.
 type Editor struct {
@@ -37,13 +40,11 @@ func baseOf(row catalog.Document, version catalog.Version) *mdbotv1.Base {
 
 // baseText fails unless the document once had the base's text.
 func (e Editor) baseText(ctx context.Context, row catalog.Document, base *mdbotv1.Base) (*ledger.Text, error) {
-	had, err := e.Of.catalog.HadRevision(ctx, row.ID, base.GetRevision())
-	if err != nil {
-		return nil, err
-	} else if !had || !history.IsRevision(base.GetRevision()) {
-		return nil, fault.New(fault.NotFound, "The history of %s lacks the text that was being edited", row.Slug()).Then("Open it again")
+	text, err := e.Of.ledger.TextIfHad(ctx, row, base.GetRevision())
+	if text == nil && err == nil {
+		err = fault.New(fault.NotFound, "The history of %s lacks the text that was being edited", row.Slug()).Then("Open it again")
 	}
-	return e.Of.ledger.TextAt(ctx, row, base.GetRevision())
+	return text, err
 }
 
 // OpenText implements mdbotv1.EditorServiceServer.
@@ -68,14 +69,20 @@ func (e Editor) OpenText(ctx context.Context, req *mdbotv1.OpenTextRequest) (*md
 	if req.GetPast() {
 		reply.Base.VersionId, reply.Base.Revision = base.GetVersionId(), base.GetRevision()
 	}
+	wantsText := req.GetPast() || base.GetRevision() != version.Revision
+	if !wantsText && s.lastEditable.Load() == version.Revision {
+		return reply, nil
+	}
 	text, err := e.baseText(ctx, row, reply.GetBase())
 	if err != nil {
 		return nil, err
 	}
-	if !text.Encoding.Editable() {
-		reply.Refusal = "It is not valid UTF-8 or UTF-16, so an edit could damage it"
+	if err := text.CheckEditable(); err != nil {
+		reply.Refusal = fault.From(err).Cause
+	} else {
+		s.lastEditable.Store(text.Revision)
 	}
-	if req.GetPast() || base.GetRevision() != version.Revision {
+	if wantsText {
 		reply.Text = new(markdown.ToLF(text.Markdown.Text))
 	}
 	return reply, nil
@@ -94,7 +101,13 @@ func (e Editor) SaveText(ctx context.Context, req *mdbotv1.SaveTextRequest) (*md
 	}
 	reply := &mdbotv1.SaveTextResponse{}
 	return reply, s.locked(ctx, path, func(current *ledger.Text, row catalog.Document) error {
-		next, err := e.typedText(ctx, row, req, reply)
+		base, isCurrent := current, current != nil && current.Revision == req.GetBase().GetRevision()
+		if !isCurrent {
+			if base, err = e.baseText(ctx, row, req.GetBase()); err != nil {
+				return err
+			}
+		}
+		next, err := typedText(base, req, reply)
 		if err != nil {
 			return err
 		}
@@ -102,21 +115,17 @@ func (e Editor) SaveText(ctx context.Context, req *mdbotv1.SaveTextRequest) (*md
 		if reply.Base, err = e.savedAlready(ctx, row, req.GetBase(), next.Revision); err != nil || reply.GetBase() != nil {
 			return err
 		}
-		if current == nil || current.Revision != req.GetBase().GetRevision() {
+		if !isCurrent {
 			return fault.New(fault.Conflict, "%s has changed meanwhile", row.Slug()).Then("Open it again, and carry the changes over")
 		}
-		result, err := s.store(ctx, path, current, row, next.Raw, typedSummary)
+		result, err := s.storeText(ctx, current, row, next, typedSummary)
 		reply.Base = &mdbotv1.Base{Slug: string(row.Slug()), VersionId: result.GetVersionId(), Revision: next.Revision}
 		reply.Warnings = result.GetWarnings()
 		return err
 	})
 }
 
-func (e Editor) typedText(ctx context.Context, row catalog.Document, req *mdbotv1.SaveTextRequest, reply *mdbotv1.SaveTextResponse) (*ledger.Text, error) {
-	base, err := e.baseText(ctx, row, req.GetBase())
-	if err != nil {
-		return nil, err
-	}
+func typedText(base *ledger.Text, req *mdbotv1.SaveTextRequest, reply *mdbotv1.SaveTextResponse) (*ledger.Text, error) {
 	var changes []markdown.Splice
 	growth := 0
 	for _, c := range req.GetChanges() {
@@ -132,7 +141,7 @@ func (e Editor) typedText(ctx context.Context, row catalog.Document, req *mdbotv
 	if err := cmp.Or(applyErr, encodeErr); err != nil {
 		return nil, err
 	}
-	next, err := ledger.Prepare(row.Path, raw)
+	next, err := ledger.Prepare(base.Path, raw)
 	if err != nil {
 		return nil, err
 	}
@@ -150,14 +159,17 @@ func unitsIn(text string) (units int) {
 // savedAlready finds the version that an earlier try made, whose answer was lost.
 func (e Editor) savedAlready(ctx context.Context, row catalog.Document, base *mdbotv1.Base, revision string) (*mdbotv1.Base, error) {
 	since := catalog.VersionID(base.GetVersionId())
-	if row.VersionID == since || since == 0 {
-		return nil, nil
-	}
-	versions, err := e.Of.ledger.Versions(ctx, row.Path)
-	for _, version := range versions {
-		if version.ID > since && version.Revision == revision && !version.Deleted {
-			return baseOf(row, version), nil
+	for newest := row.VersionID; since > 0 && newest > since; {
+		versions, _, err := e.Of.catalog.Versions(ctx, row.ID, newest, catalog.Page{Limit: savesPerPage})
+		for _, version := range versions {
+			if version.ID > since && version.Revision == revision && !version.Deleted {
+				return baseOf(row, version), nil
+			}
 		}
+		if err != nil || len(versions) < savesPerPage {
+			return nil, err
+		}
+		newest = versions[len(versions)-1].ID - 1
 	}
-	return nil, err
+	return nil, nil
 }

@@ -10,6 +10,7 @@ import (
 
 	"google.golang.org/protobuf/types/known/timestamppb"
 
+	"github.com/mdbot/mdbot/internal/config"
 	"github.com/mdbot/mdbot/internal/events"
 	"github.com/mdbot/mdbot/internal/fault"
 	"github.com/mdbot/mdbot/internal/telemetry"
@@ -178,4 +179,13 @@ func (s *Service) addingAttachment(ctx context.Context, file, summary string) (d
 		unlock()
 		s.ledger.Wakeups.Publish()
 	}, nil
+}
+
+// CommitWrites has a folder's writes committed to the work tree around it, or no longer. A zero burst keeps the one there is.
+func CommitWrites(ctx context.Context, location config.Location, on bool, burst time.Duration) error {
+	store := gitsync.StoreIn(location.StateDir)
+	if !on {
+		return store.UnlinkWorkTree(ctx)
+	}
+	return store.LinkWorkTree(ctx, location.Folder, burst)
 }

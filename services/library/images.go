@@ -4,6 +4,7 @@ import (
 	"bytes"
 	"context"
 	"errors"
+	"mime"
 	"net/http"
 	"path"
 	"slices"
@@ -68,4 +69,38 @@ func (s *Service) findImage(given string) (string, error) {
 		return s.folder.LocateImage(found[0])
 	}
 	return "", fault.New(fault.Ambiguous, "%q fits several images", given).Then("Pass one of these as slug: %s", strings.Join(found[:min(len(found), maxCandidates)], ", "))
+}
+
+var errOutside = errors.New("the image is no part of the library")
+
+// embeddable reads an image for a page, or is nil if the file is none. It goes by the bytes, so that no other file
+// leaves under an image's name.
+func (s *Service) embeddable(file string, room int) (*mdbotv1.Image, error) {
+	named := mime.TypeByExtension(strings.ToLower(path.Ext(file)))
+	if !strings.HasPrefix(named, "image/") {
+		return nil, nil
+	}
+	place, err := s.folder.LocateImage(file)
+	if fault.Is(err, fault.Forbidden) {
+		return nil, errOutside
+	} else if err != nil {
+		return nil, err
+	}
+	read, err := s.folder.Read(place)
+	switch {
+	case errors.Is(err, folder.ErrMissing):
+		return nil, nil
+	case fault.Is(err, fault.TooLarge) || len(read.Raw) > room:
+		return nil, fault.New(fault.TooLarge, "With %s, the images are over the limit of 16 MiB each and 32 MiB in all", file).Then("Use smaller copies")
+	case err != nil:
+		return nil, err
+	}
+	kind, head := http.DetectContentType(read.Raw), string(read.Raw[:min(len(read.Raw), 4096)])
+	if named == picture.SVG && strings.Contains(head, "<svg") || named == "image/avif" && strings.Contains(head, "ftypavi") {
+		kind = named
+	}
+	if !strings.HasPrefix(kind, "image/") {
+		return nil, nil
+	}
+	return &mdbotv1.Image{Path: file, MimeType: kind, Content: read.Raw}, nil
 }

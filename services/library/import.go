@@ -61,7 +61,7 @@ func (s *Service) bringIn(ctx context.Context, wanted string, raw []byte, summar
 
 func (s *Service) createFile(ctx context.Context, file string, raw []byte, summary string) (result *mdbotv1.WriteResult, err error) {
 	if slug.HasSuffix(file) {
-		_, result, err = s.createNoting(ctx, file, raw, summary)
+		_, result, err = s.createAt(ctx, file, raw, summary)
 		return result, err
 	}
 	if proposes(ctx) {

@@ -76,7 +76,7 @@ func (s *Service) startMemory(ctx context.Context, file, project, item string) (
 	if err = cmp.Or(err, checkNoNotice("", text)); err != nil {
 		return nil, err
 	}
-	_, result, err := s.createAt(ctx, file, []byte(text))
+	_, result, err := s.createAt(ctx, file, []byte(text), createdSummary)
 	return result, err
 }
 

@@ -4,6 +4,7 @@ import (
 	"cmp"
 	"context"
 	"fmt"
+	"log/slog"
 	"slices"
 	"time"
 
@@ -14,6 +15,7 @@ import (
 	"github.com/mdbot/mdbot/services/library/internal/catalog"
 	"github.com/mdbot/mdbot/services/library/internal/change"
 	"github.com/mdbot/mdbot/services/library/internal/folder"
+	"github.com/mdbot/mdbot/services/library/internal/gitsync"
 	"github.com/mdbot/mdbot/services/library/internal/history"
 	"github.com/mdbot/mdbot/services/library/internal/ledger"
 	"github.com/mdbot/mdbot/services/library/internal/review"
@@ -125,4 +127,14 @@ func (s *Service) proposeWrite(ctx context.Context, p proposal, current *ledger.
 		result.Warnings = append(result.Warnings, "You have proposed just this before, and it still waits, so it was not filed again.")
 	}
 	return result, err
+}
+
+// proposeOverlap puts a change that gave way to the repository's text into the review inbox.
+func (s *Service) proposeOverlap(ctx context.Context, p gitsync.Proposal) error {
+	_, _, err := s.proposeText(ctx, proposal{path: p.Path, base: p.Base, text: p.Text, author: p.Author, summary: p.Summary + " (overlaps a change in git)"})
+	if fault.Is(err, fault.NotText) || fault.Is(err, fault.TooLarge) {
+		slog.Warn("a file that is no document overlaps between the two branches, and is only in git's history", "path", p.Path)
+		return nil
+	}
+	return err
 }

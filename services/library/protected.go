@@ -2,40 +2,16 @@ package library
 
 import (
 	"cmp"
-	"path/filepath"
 	"strings"
 
 	"github.com/mdbot/mdbot/internal/fault"
 	"github.com/mdbot/mdbot/internal/slug"
-	"github.com/mdbot/mdbot/services/library/internal/folder"
 	"github.com/mdbot/mdbot/services/library/internal/ignore"
 )
 
-// protectedRules takes every way of writing a glob, and refuses a malformed one: a rule that silently
-// matched nothing would leave its documents open.
-func protectedRules(globs []string, in *folder.Folder) (ignore.Rules, error) {
-	var rules ignore.Rules
-	for _, glob := range globs {
-		pattern := filepath.ToSlash(glob)
-		if inside, ok := in.Relative(glob); ok {
-			pattern = "./" + inside
-		}
-		if rest, fromRoot := strings.CutPrefix(pattern, "./"); fromRoot {
-			pattern = "/" + rest
-		}
-		rule, ok := ignore.Glob(glob, strings.ToLower(pattern))
-		if !ok {
-			return nil, fault.New(fault.InvalidArgument, "%q in the setting protected is not a glob", glob).
-				Then(`Close its brackets and braces, or put \ before them`)
-		}
-		rules = append(rules, rule)
-	}
-	return rules, nil
-}
-
 // Protect replaces the globs of the documents that may be read and not changed.
 func (s *Service) Protect(globs []string) error {
-	rules, err := protectedRules(globs, s.folder)
+	rules, err := ignore.Protected(globs, s.folder.Relative)
 	if err == nil {
 		s.protected.Store(&rules)
 	}

@@ -13,7 +13,6 @@ import (
 	mdbotv1 "github.com/mdbot/mdbot/proto/mdbot/v1"
 	"github.com/mdbot/mdbot/services/library/internal/catalog"
 	"github.com/mdbot/mdbot/services/library/internal/folder"
-	"github.com/mdbot/mdbot/services/library/internal/history"
 	"github.com/mdbot/mdbot/services/library/internal/ledger"
 )
 
@@ -128,7 +127,7 @@ func (s *Service) nextText(ctx context.Context, r revision, current *ledger.Text
 		}
 		return next, err
 	}
-	original := s.textAt(ctx, row, base)
+	original, _ := s.ledger.TextIfHad(ctx, row, base) // a text that cannot be read is no base either
 	if original == nil {
 		return draft{}, fault.New(fault.Conflict, "base_revision %.64q is not a revision of %s, which is now at %s", base, row.Slug(), current.Revision).
 			Then("Read the document again, and pass the revision that comes with it")
@@ -139,11 +138,11 @@ func (s *Service) nextText(ctx context.Context, r revision, current *ledger.Text
 			return next, nil
 		}
 	}
-	ours, err := apply(original, r.steps)
+	ours, err := apply(original.Markdown, r.steps)
 	if err != nil {
 		return ours, err
 	}
-	merged, conflicts := markdown.Merge(original.Text, ours.Text, current.Markdown.Text)
+	merged, conflicts := markdown.Merge(original.Markdown.Text, ours.Text, current.Markdown.Text)
 	if len(conflicts) > 0 {
 		return ours, fault.New(fault.Conflict, "%s changed since base_revision where this edit changes it too: line %d now reads %.200q",
 			row.Slug(), conflicts[0].Line, conflicts[0].Theirs).Then("Read it again (it is at revision %s) and redo the edit", current.Revision)
@@ -156,33 +155,18 @@ func (s *Service) overwritesUnseen(ctx context.Context, seen string, current *le
 	if seen == "" || seen == current.Revision {
 		return false
 	}
-	last := s.textAt(ctx, row, seen)
+	last, _ := s.ledger.TextIfHad(ctx, row, seen) // this is only for a warning
 	if last == nil {
 		return false
 	}
 	// Undo the unseen change in the new text. If the edit left it alone, all of it is there to undo.
-	undone, conflicts := markdown.Merge(current.Markdown.Text, next, last.Text)
-	return len(conflicts) > 0 || changedLines(next, undone) < changedLines(current.Markdown.Text, last.Text)
+	undone, conflicts := markdown.Merge(current.Markdown.Text, next, last.Markdown.Text)
+	return len(conflicts) > 0 || changedLines(next, undone) < changedLines(current.Markdown.Text, last.Markdown.Text)
 }
 
 func changedLines(before, after string) int {
 	difference := markdown.Diff(before, after)
 	return difference.Additions + difference.Deletions
-}
-
-// textAt is nil unless the document once had that revision.
-func (s *Service) textAt(ctx context.Context, row catalog.Document, revision string) *markdown.Document {
-	if !history.IsRevision(revision) {
-		return nil
-	}
-	if had, err := s.catalog.HadRevision(ctx, row.ID, revision); err != nil || !had {
-		return nil
-	}
-	text, err := s.ledger.TextAt(ctx, row, revision)
-	if err != nil {
-		return nil
-	}
-	return text.Markdown
 }
 
 // checkNoNotice keeps a cut read from being written back as if it were whole.

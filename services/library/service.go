@@ -56,6 +56,8 @@ type Service struct {
 	reviews     *review.Store
 	// reviewHead is the last answer to GetReviewHead.
 	reviewHead atomic.Pointer[mdbotv1.GetReviewHeadResponse]
+	// lastEditable is a revision that is known to be Unicode, so an open editor can ask for news without its text being decoded.
+	lastEditable atomic.Value
 	// oneShot is set in a process that serves one command, and so has no later call to leave work to.
 	oneShot bool
 	// settled is set once this process has looked for an interrupted move.

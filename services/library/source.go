@@ -3,9 +3,6 @@ package library
 import (
 	"context"
 	"errors"
-	"mime"
-	"net/http"
-	"path"
 	"slices"
 	"strings"
 	"time"
@@ -124,41 +121,22 @@ func (s *Service) addDestinations(ctx context.Context, reply *mdbotv1.GetSourceR
 	return view.Err()
 }
 
-// addImage goes by a file's bytes, so that no other file leaves under an image's name.
+// addImage sends each image along once.
 func (s *Service) addImage(reply *mdbotv1.GetSourceResponse, to *mdbotv1.Destination, file string) error {
-	named, total := mime.TypeByExtension(strings.ToLower(path.Ext(file))), 0
+	room := maxSourceImageBytes
 	for _, image := range reply.GetImages() {
-		if total += len(image.GetContent()); image.GetPath() == file {
+		if room -= len(image.GetContent()); image.GetPath() == file {
 			to.Image = file
 			return nil
 		}
 	}
-	if !strings.HasPrefix(named, "image/") {
+	image, err := s.embeddable(file, room)
+	if to.Outside = errors.Is(err, errOutside); to.GetOutside() {
 		return nil
+	} else if image != nil {
+		to.Image, reply.Images = file, append(reply.Images, image)
 	}
-	place, err := s.folder.LocateImage(file)
-	if to.Outside = fault.Is(err, fault.Forbidden); to.GetOutside() {
-		return nil
-	} else if err != nil {
-		return err
-	}
-	read, err := s.folder.Read(place)
-	switch {
-	case errors.Is(err, folder.ErrMissing):
-		return nil
-	case fault.Is(err, fault.TooLarge) || total+len(read.Raw) > maxSourceImageBytes:
-		return fault.New(fault.TooLarge, "With %s, the images are over the limit of 16 MiB each and 32 MiB in all", file).Then("Use smaller copies")
-	case err != nil:
-		return err
-	}
-	kind, head := http.DetectContentType(read.Raw), string(read.Raw[:min(len(read.Raw), 4096)])
-	if named == "image/svg+xml" && strings.Contains(head, "<svg") || named == "image/avif" && strings.Contains(head, "ftypavi") {
-		kind = named
-	}
-	if strings.HasPrefix(kind, "image/") {
-		to.Image, reply.Images = file, append(reply.Images, &mdbotv1.Image{Path: file, MimeType: kind, Content: read.Raw})
-	}
-	return nil
+	return err
 }
 
 // FindVersions implements mdbotv1.SourceServiceServer.

@@ -51,7 +51,7 @@ func (s *Service) Preview(ctx context.Context, req *mdbotv1.PreviewRequest) (*md
 		}
 		reply.Passages = append(reply.Passages, &mdbotv1.Passage{Id: id, Html: passage.HTML, Lines: lines})
 	}
-	for _, heading := range markdown.Parse(draft).Headings() {
+	for _, heading := range preview.Headings {
 		reply.Headings = append(reply.Headings, &mdbotv1.Heading{
 			Level: int32(heading.Level), Title: markdown.WithoutComments(heading.Title), Anchor: heading.Anchor, Line: int32(heading.Line),
 		})

@@ -168,14 +168,15 @@ func (e exporter) addHistory(ctx context.Context, entries []catalog.Entry) error
 				continue
 			}
 			raw, err := e.Bytes(ctx, entry.Document, version.Revision)
-			if errors.Is(err, history.ErrExpired) {
+			switch {
+			case errors.Is(err, history.ErrExpired):
 				expired = append(expired, version.Revision)
 				continue
-			} else if errors.Is(err, history.ErrLost) {
+			case errors.Is(err, history.ErrLost):
 				// One lost text must not make every later backup impossible.
 				slog.WarnContext(ctx, "a backup lacks the text of a version", "cause", err)
 				continue
-			} else if err != nil {
+			case err != nil:
 				return err
 			}
 			added[version.Revision] = true

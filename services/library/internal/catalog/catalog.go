@@ -32,6 +32,8 @@ type Store interface {
 	// Named returns the present documents that answer to a name, ignoring case: by path if any does,
 	// else by file name, else by title, else by alias.
 	Named(ctx context.Context, name string, limit int) ([]Document, error)
+	// SoleBearers has, for each of the names that Named would give just one document for, the id of that one.
+	SoleBearers(ctx context.Context, names []string) (map[string]int64, error)
 	// Answering returns all the present documents that have a name as their path, file name, title or alias.
 	Answering(ctx context.Context, name string) ([]Document, error)
 	// Holding returns the documents at a revision that are not deleted.

@@ -49,6 +49,29 @@ func (s sqlStore) Named(ctx context.Context, name string, limit int) ([]Document
 	})
 }
 
+func (s sqlStore) SoleBearers(ctx context.Context, names []string) (map[string]int64, error) {
+	var args arguments
+	marks := []string{"NULL"} // so that no names make a sound query too
+	for _, name := range names {
+		marks = append(marks, args.add(slug.Fold(name)))
+	}
+	return read(ctx, s, func(tx *sql.Tx) (map[string]int64, error) {
+		bearers := map[string]int64{}
+		_, err := sqldb.Collect(ctx, tx, func(rows *sql.Rows) (id int64, err error) {
+			var key string
+			err = rows.Scan(&key, &id)
+			for _, name := range names {
+				if slug.Fold(name) == key {
+					bearers[name] = id
+				}
+			}
+			return id, err
+		}, `SELECT name_key, min(document_id) FROM names n WHERE name_key IN (`+strings.Join(marks, ", ")+`)
+			AND preference = (SELECT min(preference) FROM names WHERE name_key = n.name_key) GROUP BY name_key HAVING count(*) = 1`, args.values...)
+		return bearers, err
+	})
+}
+
 func (s sqlStore) Answering(ctx context.Context, name string) ([]Document, error) {
 	return s.lookUp(ctx, "SELECT "+documentColumns+" FROM names n JOIN documents d ON d.id = n.document_id WHERE n.name_key = $1", slug.Fold(name))
 }

@@ -5,12 +5,11 @@ import (
 	"strings"
 )
 
-// Versions are numbered across the library, so the id of one document's is never valid for another.
-// VersionName is how callers spell the id of a version.
+// VersionName is how callers spell an id. Versions are numbered across the library, so that of one document is never valid for another.
 func VersionName(id int64) string { return "v" + strconv.FormatInt(id, 10) }
 
-// VersionID undoes VersionName. It is 0 for any other text.
+// VersionID undoes VersionName. It is 0 for any other text, and no version has that id.
 func VersionID(name string) int64 {
-	id, _ := strconv.ParseInt(strings.TrimPrefix(strings.ToLower(strings.TrimSpace(name)), "v"), 10, 64) // no version has the id 0
+	id, _ := strconv.ParseInt(strings.TrimPrefix(strings.ToLower(strings.TrimSpace(name)), "v"), 10, 64)
 	return id
 }

@@ -36,6 +36,17 @@ func (l *Ledger) TextAt(ctx context.Context, row catalog.Document, revision stri
 	return Decode(folder.File{Path: row.Path, Raw: raw})
 }
 
+// TextIfHad is TextAt for a revision that a caller names. It is nil unless the document once had that.
+func (l *Ledger) TextIfHad(ctx context.Context, row catalog.Document, revision string) (*Text, error) {
+	if !history.IsRevision(revision) {
+		return nil, nil
+	}
+	if had, err := l.Catalog.HadRevision(ctx, row.ID, revision); err != nil || !had {
+		return nil, err
+	}
+	return l.TextAt(ctx, row, revision)
+}
+
 // Versions lists all of a document's, newest first.
 func (l *Ledger) Versions(ctx context.Context, path string) ([]catalog.Version, error) {
 	row, err := l.Row(ctx, path)

@@ -3,6 +3,7 @@ package portable
 import (
 	"strings"
 
+	"github.com/mdbot/mdbot/internal/markdown"
 	mdbotv1 "github.com/mdbot/mdbot/proto/mdbot/v1"
 )
 
@@ -13,6 +14,8 @@ type Preview struct {
 	Lines []int
 	// Paths has each image's path in the library, by its name in Markdown.
 	Paths map[string]string
+	// Headings are those of the source.
+	Headings []markdown.Heading
 }
 
 // MakePreview converts as Make does. Nothing leaves by it, so it refuses nothing.
@@ -24,7 +27,7 @@ func MakePreview(source *mdbotv1.GetSourceResponse, addresses Addresses) Preview
 		}
 	}
 	c.flattenReferences()
-	preview, startsLine := Preview{Paths: map[string]string{}}, true
+	preview, startsLine := Preview{Paths: map[string]string{}, Headings: c.text.Headings()}, true
 	var out strings.Builder
 	eachPiece(c.text.Text, c.splices, c.withFrontMatter(c.text.Comments()), func(offset int, piece string) {
 		out.WriteString(piece)

@@ -206,7 +206,16 @@ func resolvesNames(t *testing.T, store catalog.Store) {
 		found, err := store.Named(t.Context(), name, 10)
 		succeeds(t, err)
 		equal(t, name, pathsOf(found), want)
+		bearers, err := store.SoleBearers(t.Context(), []string{name, "nothing"})
+		succeeds(t, err)
+		wantBearers := map[string]int64{}
+		if len(found) == 1 {
+			wantBearers[name] = found[0].ID
+		}
+		equal(t, "the sole bearer of "+name, bearers, wantBearers)
 	}
+	_, err := store.SoleBearers(t.Context(), nil)
+	succeeds(t, err)
 }
 
 func fill(t *testing.T, store catalog.Store) {

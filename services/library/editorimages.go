@@ -3,24 +3,17 @@ package library
 import (
 	"context"
 	"encoding/json"
+	"errors"
 	"net/url"
 	"os"
 	"path"
 	"path/filepath"
-	"slices"
 	"strings"
 
 	"github.com/mdbot/mdbot/internal/fault"
 	"github.com/mdbot/mdbot/internal/picture"
 	"github.com/mdbot/mdbot/internal/slug"
 	mdbotv1 "github.com/mdbot/mdbot/proto/mdbot/v1"
-	"github.com/mdbot/mdbot/services/library/internal/catalog"
-)
-
-const (
-	maxSuggestions = 20
-	// Of this many matches, those are suggested that fit best.
-	suggestionPool = 200
 )
 
 // SaveImage implements mdbotv1.EditorServiceServer.
@@ -57,46 +50,15 @@ func (e Editor) imageFolder(beside string) string {
 	return strings.Trim(obsidian.AttachmentFolderPath, "/")
 }
 
-// SuggestLinks implements mdbotv1.EditorServiceServer. Names that start with the query come first.
-func (e Editor) SuggestLinks(ctx context.Context, req *mdbotv1.SuggestLinksRequest) (*mdbotv1.SuggestLinksResponse, error) {
-	query := strings.TrimSpace(req.GetQuery())
-	found, _, err := e.Of.catalog.List(ctx, catalog.Filter{Words: strings.Fields(query)}, catalog.ByModification, catalog.Page{Limit: suggestionPool})
-	if err != nil {
-		return nil, err
-	}
-	exact, err := e.Of.catalog.Named(ctx, query, maxSuggestions)
-	if err != nil {
-		return nil, err
-	}
-	starting := slices.DeleteFunc(slices.Clone(found), func(d catalog.Document) bool {
-		return !strings.HasPrefix(slug.Fold(slug.Stem(d.Path)), slug.Fold(query)) && !strings.HasPrefix(slug.Fold(d.Title), slug.Fold(query))
-	})
-	reply, seen := &mdbotv1.SuggestLinksResponse{}, map[int64]bool{}
-	for _, document := range slices.Concat(exact, starting, found) {
-		if seen[document.ID] || len(seen) == maxSuggestions {
-			continue
-		}
-		seen[document.ID] = true
-		target := slug.Stem(document.Path)
-		if namesakes, err := e.Of.catalog.Named(ctx, target, 2); err != nil || len(namesakes) != 1 || namesakes[0].ID != document.ID {
-			target = string(document.Slug())
-		}
-		reply.Suggestions = append(reply.Suggestions, &mdbotv1.LinkSuggestion{Target: target, Slug: string(document.Slug()), Title: document.Title})
-	}
-	return reply, nil
-}
-
 // OpenImage implements mdbotv1.EditorServiceServer.
 func (e Editor) OpenImage(_ context.Context, req *mdbotv1.OpenImageRequest) (*mdbotv1.OpenImageResponse, error) {
 	file, err := e.Of.parse(req.GetPath())
 	if err != nil {
 		return nil, err
 	}
-	found := &mdbotv1.GetSourceResponse{}
-	if err := e.Of.addImage(found, &mdbotv1.Destination{}, string(file)); err != nil {
-		return nil, err
-	} else if len(found.GetImages()) == 0 {
-		return nil, fault.New(fault.NotFound, "The library has no image %.200q", file).Then("Check the link")
+	image, err := e.Of.embeddable(string(file), maxSourceImageBytes)
+	if image == nil && (err == nil || errors.Is(err, errOutside)) {
+		err = fault.New(fault.NotFound, "The library has no image %.200q", file).Then("Check the link")
 	}
-	return &mdbotv1.OpenImageResponse{Image: found.GetImages()[0]}, nil
+	return &mdbotv1.OpenImageResponse{Image: image}, err
 }

@@ -1,4 +1,4 @@
-package library
+package directory
 
 import (
 	"context"
@@ -42,13 +42,4 @@ func (d *Directory) CloneLibrary(ctx context.Context, req *mdbotv1.CloneLibraryR
 	}
 	library, err := d.name(ctx, req.GetName(), location, req.GetProtectedGlobs())
 	return &mdbotv1.CloneLibraryResponse{Library: library, WebhookSecret: link.WebhookSecret}, err
-}
-
-// CommitWrites has a folder's writes committed to the work tree around it, or no longer. A zero burst keeps the one there is.
-func CommitWrites(ctx context.Context, location config.Location, on bool, burst time.Duration) error {
-	store := gitsync.StoreIn(location.StateDir)
-	if !on {
-		return store.UnlinkWorkTree(ctx)
-	}
-	return store.LinkWorkTree(ctx, location.Folder, burst)
 }
