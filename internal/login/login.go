@@ -4,28 +4,17 @@ package login
 import (
 	"cmp"
 	"encoding/json"
-	"errors"
 	"net/url"
 	"os"
 	"path/filepath"
 	"strings"
-	"time"
 
-	"github.com/zalando/go-keyring"
-
-	"github.com/mdbot/mdbot/internal/atomicfile"
 	"github.com/mdbot/mdbot/internal/config"
 	"github.com/mdbot/mdbot/internal/fault"
 )
 
-const (
-	// Mdlib is the site that a key or an anonymous login means when nothing names another.
-	Mdlib = "https://mdlib.dev"
-
-	keychainService = "MD Bot"
-	// A locked keychain may wait for somebody who is not there.
-	keychainTimeout = 20 * time.Second
-)
+// Mdlib is the site that a key or an anonymous login means when nothing names another.
+const Mdlib = "https://mdlib.dev"
 
 // Destination is a site, and the key of an account there, if any.
 type Destination struct {
@@ -89,7 +78,7 @@ func Find(home config.Home) (Destination, error) {
 	key := strings.TrimSpace(os.Getenv("MDLIB_API_KEY"))
 	if saved, _ := read(home); key == "" && saved.URL == site {
 		if key = saved.Key; saved.InKeychain {
-			key, err = inKeychain(func() (string, error) { return keyring.Get(keychainService, account(home, site)) })
+			key, err = secretFor(home, site).get()
 		}
 	}
 	if err != nil {
@@ -97,26 +86,6 @@ func Find(home config.Home) (Destination, error) {
 			Then("Ask the user to unlock it, or to run `mdbot login` again")
 	}
 	return Destination{URL: site, Key: key, Name: site}, nil
-}
-
-func account(home config.Home, site string) string { return site + " for " + string(home) }
-
-func inKeychain(do func() (string, error)) (string, error) {
-	type outcome struct {
-		value string
-		err   error
-	}
-	done := make(chan outcome, 1)
-	go func() {
-		value, err := do()
-		done <- outcome{value, err}
-	}()
-	select {
-	case result := <-done:
-		return result.value, result.err
-	case <-time.After(keychainTimeout):
-		return "", errors.New("it does not answer")
-	}
 }
 
 // CheckForm refuses what no header could carry.
@@ -133,14 +102,11 @@ func Save(home config.Home, to Destination) (outcome string, err error) {
 		return "", err
 	}
 	saved := choice{URL: to.URL, Key: to.Key}
-	if to.Key != "" {
-		if _, err := inKeychain(func() (string, error) { return "", keyring.Set(keychainService, account(home, to.URL), to.Key) }); err == nil {
-			saved.Key, saved.InKeychain = "", true
-		}
+	if to.Key != "" && secretFor(home, to.URL).set(to.Key) {
+		saved.Key, saved.InKeychain = "", true
 	}
-	content, _ := json.Marshal(saved) // strings always encode
-	if err := atomicfile.WritePrivate(File(home), content); err != nil {
-		return "", fault.New(fault.Unavailable, "%s cannot be written (%v)", File(home), err).Then("Check MDBOT_HOME")
+	if err := writePrivate(File(home), saved); err != nil {
+		return "", err
 	}
 	switch outcome = "Documents may be published on " + to.URL; {
 	case to.Key == "":
@@ -159,10 +125,7 @@ func Save(home config.Home, to Destination) (outcome string, err error) {
 // Forget removes the choice and its key.
 func Forget(home config.Home) error {
 	if saved, _ := read(home); saved.InKeychain {
-		_, _ = inKeychain(func() (string, error) { return "", keyring.Delete(keychainService, account(home, saved.URL)) }) // it may be gone
+		secretFor(home, saved.URL).remove()
 	}
-	if err := os.Remove(File(home)); err != nil && !os.IsNotExist(err) {
-		return fault.New(fault.Unavailable, "%s cannot be removed (%v)", File(home), err).Then("Check its permissions")
-	}
-	return nil
+	return remove(File(home))
 }

@@ -11,9 +11,6 @@ import (
 	"strings"
 	"time"
 
-	"github.com/zalando/go-keyring"
-
-	"github.com/mdbot/mdbot/internal/atomicfile"
 	"github.com/mdbot/mdbot/internal/config"
 	"github.com/mdbot/mdbot/internal/fault"
 	"github.com/mdbot/mdbot/internal/filelock"
@@ -81,28 +78,21 @@ func (s Server) Keep(tokens *mdbotv1.FinishSignInResponse) (isInKeychain bool, e
 	saved := pass{Format: passFormat, URL: s.URL, Token: tokens.GetToken(), RefreshToken: tokens.GetRefreshToken()}
 	if saved.RefreshToken != "" {
 		saved.RenewAt = time.Now().Add(time.Duration(renewAfter * float64(tokens.GetSeconds()) * float64(time.Second)))
-		if _, err := inKeychain(func() (string, error) { return "", keyring.Set(keychainService, s.account(), tokens.GetRefreshToken()) }); err == nil {
+		if s.secret().set(saved.RefreshToken) {
 			saved.RefreshToken, saved.InKeychain = "", true
 		}
 	}
-	content, _ := json.Marshal(saved) // strings and a time
-	if err := atomicfile.WritePrivate(s.File(), content); err != nil {
-		return false, fault.New(fault.Unavailable, "%s cannot be written (%v)", s.File(), err).Then("Check MDBOT_HOME")
-	}
-	return saved.InKeychain, nil
+	return saved.InKeychain, writePrivate(s.File(), saved)
 }
 
-func (s Server) account() string { return "server " + account(s.Home, s.URL) }
+func (s Server) secret() secret { return "server " + secretFor(s.Home, s.URL) }
 
 // Forget removes the sign-in.
 func (s Server) Forget() error {
 	if saved, _ := s.read(); saved.InKeychain {
-		_, _ = inKeychain(func() (string, error) { return "", keyring.Delete(keychainService, s.account()) }) // it may be gone
+		s.secret().remove()
 	}
-	if err := os.Remove(s.File()); err != nil && !os.IsNotExist(err) {
-		return fault.New(fault.Unavailable, "%s cannot be removed (%v)", s.File(), err).Then("Check its permissions")
-	}
-	return nil
+	return remove(s.File())
 }
 
 // Token reads the file anew, so a running bridge takes a new sign-in. A refresh token may work only once, so
@@ -129,7 +119,7 @@ func (s Server) Token(ctx context.Context, refused string) (string, error) {
 
 func (s Server) renew(ctx context.Context, saved pass) (_ string, err error) {
 	if saved.InKeychain {
-		if saved.RefreshToken, err = inKeychain(func() (string, error) { return keyring.Get(keychainService, s.account()) }); err != nil {
+		if saved.RefreshToken, err = s.secret().get(); err != nil {
 			return "", fault.New(fault.Forbidden, "The keychain does not give the sign-in for %s (%v)", s.URL, err).Then("%s, or to unlock it", s.again())
 		}
 	}
