@@ -8,21 +8,11 @@ import (
 	"github.com/mdbot/mdbot/internal/config"
 	"github.com/mdbot/mdbot/internal/fault"
 	mdbotv1 "github.com/mdbot/mdbot/proto/mdbot/v1"
-	"github.com/mdbot/mdbot/services/gateway"
 	"github.com/mdbot/mdbot/services/library"
 )
 
 // How long an exit waits for the last commit and push.
 const flushTimeout = 10 * time.Second
-
-//revive:disable:exported Each is described where it is defined.
-
-// What the command line needs for git.
-type (
-	CloneRequest = gateway.CloneRequest
-	Cloned       = gateway.Cloned
-	GitState     = gateway.GitState
-)
 
 // CommitWrites has a folder's writes committed to the work tree around it, or no longer.
 func CommitWrites(ctx context.Context, location config.Location, on bool, burst time.Duration) error {

@@ -4,18 +4,9 @@ import (
 	"context"
 
 	mdbotv1 "github.com/mdbot/mdbot/proto/mdbot/v1"
-	"github.com/mdbot/mdbot/services/gateway"
 	"github.com/mdbot/mdbot/services/library"
 	"github.com/mdbot/mdbot/services/publisher"
 	"github.com/mdbot/mdbot/services/search"
-)
-
-//revive:disable:exported Each is described where it is defined.
-
-// What the command line needs for a purge.
-type (
-	PurgeRequest = gateway.PurgeRequest
-	Purged       = gateway.Purged
 )
 
 func (n *Node) findPurges(ctx context.Context, id string) (mdbotv1.PurgeServiceServer, error) {

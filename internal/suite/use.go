@@ -35,6 +35,11 @@ type (
 	ResolveRequest = gateway.ResolveRequest
 	Policy         = gateway.Policy
 	PolicyRequest  = gateway.PolicyRequest
+	CloneRequest   = gateway.CloneRequest
+	Cloned         = gateway.Cloned
+	GitState       = gateway.GitState
+	PurgeRequest   = gateway.PurgeRequest
+	Purged         = gateway.Purged
 	Grant          = gateway.Grant
 	Remote         = gateway.Remote
 )

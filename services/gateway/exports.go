@@ -36,6 +36,11 @@ type (
 	ResolveRequest = admin.ResolveRequest
 	Policy         = admin.Policy
 	PolicyRequest  = admin.PolicyRequest
+	CloneRequest   = admin.CloneRequest
+	Cloned         = admin.Cloned
+	GitState       = resources.GitState
+	PurgeRequest   = admin.PurgeRequest
+	Purged         = admin.Purged
 	Grant          = access.Grant
 	Remote         = remote.Client
 )

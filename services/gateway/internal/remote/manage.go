@@ -86,3 +86,8 @@ func (c *Client) Restore(ctx context.Context, request admin.RestoreRequest, from
 func (c *Client) Undo(ctx context.Context, request admin.UndoRequest) (admin.Undone, error) {
 	return exchange[admin.Undone](ctx, c, http.MethodPost, "/api/undo", request)
 }
+
+// Purge implements admin.Manager.
+func (c *Client) Purge(ctx context.Context, request admin.PurgeRequest) (admin.Purged, error) {
+	return exchange[admin.Purged](ctx, c, http.MethodPost, "/api/purge", request)
+}

@@ -8,6 +8,7 @@ import (
 	"encoding/json"
 	"errors"
 	"io"
+	"maps"
 	"net/http"
 	"net/url"
 	"strings"
@@ -64,9 +65,7 @@ func (c *Client) post(ctx context.Context, header http.Header, message jsonrpc.M
 		return "", err
 	}
 	all := http.Header{"Content-Type": {"application/json"}, "Accept": {"application/json, text/event-stream"}}
-	for name, values := range header {
-		all[name] = values
-	}
+	maps.Copy(all, header)
 	response, err := c.send(ctx, http.MethodPost, c.mcpPath(), all, bytes.NewReader(body))
 	if refused, ok := errors.AsType[statusError](err); ok {
 		// MCP's own errors come with a status too.

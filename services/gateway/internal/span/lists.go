@@ -107,7 +107,7 @@ func inTurn(ctx context.Context, c call, offset int32, request func(*Member, int
 func (m *Member) ownWords(query string) string {
 	var words []string
 	top := slug.Fold(m.Name) + "/"
-	for _, word := range strings.Fields(slug.Fold(query)) {
+	for word := range strings.FieldsSeq(slug.Fold(query)) {
 		if !strings.Contains(top, word) {
 			words = append(words, strings.TrimPrefix(word, top))
 		}

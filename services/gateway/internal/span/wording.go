@@ -18,7 +18,8 @@ import (
 )
 
 // The places in the services' sentences where they offer another slug than the one that they were given.
-// The first group is what comes before it.
+// The first group is what comes before it. Replicas of other releases send these sentences too, and the tests of
+// several libraries hold the services to them.
 var (
 	candidates = pattern(`^(.*(?:the nearest are|one of these as slug): )(.+)$`)
 	movedTo    = pattern(`^(.* was moved, and is now )(.+)$`)
