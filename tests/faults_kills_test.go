@@ -43,7 +43,8 @@ func (l *library) killDuring(random *rand.Rand, call func(*server) error, aim fu
 	}
 	go func() {
 		err := call(s)
-		for ; err == nil; err = call(s) {
+		for err == nil {
+			err = call(s)
 		}
 		ended <- err
 	}()

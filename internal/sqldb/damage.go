@@ -32,7 +32,7 @@ func resultCode(err error) int {
 
 func isDamage(err error) bool {
 	code := resultCode(err)
-	return code == sqlite3.SQLITE_CORRUPT || code == sqlite3.SQLITE_NOTADB || errors.Is(err, ErrDamaged)
+	return code == sqlite3.SQLITE_CORRUPT || code == sqlite3.SQLITE_NOTADB || errors.Is(err, ErrDamaged) || errors.Is(err, errOtherFormat)
 }
 
 func quickCheck(ctx context.Context, db *sql.DB) error {

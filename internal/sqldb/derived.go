@@ -8,6 +8,8 @@ import (
 	"strings"
 )
 
+var errOtherFormat = errors.New("another version of MD Bot made it, in another format")
+
 // DerivedSchema is the Prepare of a file that is rebuilt, not migrated, when it is of another version.
 func DerivedSchema(schema string, version int) func(context.Context, *sql.DB) error {
 	return func(ctx context.Context, db *sql.DB) error {
@@ -18,7 +20,7 @@ func DerivedSchema(schema string, version int) func(context.Context, *sql.DB) er
 		case err != nil || found == version:
 			return noticeDamage(err)
 		case tables > 0:
-			return fmt.Errorf("%w: it is of version %d, not %d", ErrDamaged, found, version)
+			return fmt.Errorf("%w: %d, not %d", errOtherFormat, found, version)
 		}
 		return InTransaction(ctx, db, nil, func(tx *sql.Tx) error {
 			_, err := tx.ExecContext(ctx, schema+fmt.Sprintf("PRAGMA user_version = %d", version))

@@ -22,11 +22,11 @@ type getDocumentIn struct {
 	LineOffset      int32  `json:"line_offset,omitempty" jsonschema:"Only as a cut read says"`
 	LineNumbers     bool   `json:"line_numbers,omitempty"`
 	VersionID       string `json:"version_id,omitempty"`
-	IncludeMetadata *bool  `json:"include_metadata,omitempty" jsonschema:"false drops front matter"`
+	IncludeMetadata *bool  `json:"include_metadata,omitempty" default:"true" jsonschema:"false drops front matter"`
 }
 
-var getDocument = define(spec{
-	Name: "get_document", Set: setCore, Effect: reads,
+var _ = define(spec{
+	Name: "get_document", Set: setCore, Effect: reads, Replies: []reply{&document{}, &image{}},
 	Description: "Read a document, or better just a section or lines, or an image. A long read is cut and says how to go on.",
 }, func(ctx context.Context, c *Connection, in getDocumentIn) (reply, error) {
 	if !picture.HasSuffix(in.Slug) {

@@ -12,8 +12,6 @@ import (
 	mdbotv1 "github.com/mdbot/mdbot/proto/mdbot/v1"
 )
 
-func init() { getDocument.Replies = []reply{&document{}, &image{}} }
-
 type image struct {
 	_         struct{} `doc:"If slug is the path of an image"`
 	Slug      string   `json:"slug" doc:"The image's path in the library."`
