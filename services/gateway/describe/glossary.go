@@ -21,7 +21,7 @@ var parameterGlossary = map[string]string{
 
 	"line_offset":      "How many bytes of the first line to skip, as a cut read says.",
 	"line_numbers":     "Puts its number and a tab before each line.",
-	"include_metadata": "false drops the front matter, the properties and the counts. Without it, they are included.",
+	"include_metadata": "false drops the front matter, the properties and the counts.",
 }
 
 var replyGlossary = map[string]string{
