@@ -54,6 +54,28 @@ func TestHistoryAndSearchSurviveALostDatabase(t *testing.T) {
 	}
 }
 
+// SQLite notices no damage within a value, and the catalogue has the only copy of a text that never changed.
+func TestTheFileStandsInForADamagedCopyInTheCatalogue(t *testing.T) {
+	onLaptop(t, "SQLite files")
+	t.Parallel()
+	l := newLibrary(t, files{"edited.md": "One.\n", "deleted.md": "Two.\n", "moved.md": "Three.\n", "read.md": "Four.\n", "mended.md": "Five.\n"})
+	l.run("index")
+	execSQL(t, l.statePath("catalog.db"), "UPDATE texts SET packed = substr(packed, 1, 14)")
+	s := l.serve()
+	s.update("edited", args{"markdown": "Other.\n"})
+	s.call("delete_document", args{"slug": "deleted", "confirm": true})
+	s.call("move_document", args{"slug": "moved", "new_slug": "elsewhere"})
+	s.update("elsewhere", args{"markdown": "Other.\n"})
+	equal(t, "the edited texts", s.texts("edited"), []string{"Other.\n", "One.\n"})
+	equal(t, "the deleted texts", s.texts("deleted"), []string{"Two.\n", "Two.\n"})
+	equal(t, "the moved texts", s.texts("elsewhere"), []string{"Other.\n", "Three.\n", "Three.\n"})
+	equal(t, "the unchanged text", s.texts("read"), []string{"Four.\n"})
+
+	l.run("index", "--rebuild")
+	l.save("mended.md", "Other.\n")
+	equal(t, "the texts after a rebuild", s.texts("mended"), []string{"Other.\n", "Five.\n"})
+}
+
 func serveWithHistory(t *testing.T) (*library, *server) {
 	t.Helper()
 	l, s := serve(t, files{"owl.md": "hoot\n", "gone.md": "precious\n", "still.md": "heron\n"})

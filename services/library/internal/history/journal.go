@@ -45,6 +45,9 @@ func (a *Archive) Append(records []Record) error {
 	if err != nil {
 		return err
 	}
+	if err := os.MkdirAll(a.dir, 0o700); err != nil { // the first version may be one whose text is lost
+		return err
+	}
 	file, err := os.OpenFile(a.journal(), os.O_WRONLY|os.O_APPEND|os.O_CREATE, 0o600)
 	if err != nil {
 		return err

@@ -29,6 +29,13 @@ func (l *Ledger) StageFound(ctx context.Context, known catalog.Document, text *T
 		change.Versions[0].Time = change.ModifiedAt
 	}
 	change.Quiet = text.IsKnownAs(known) && change.ModifiedAt.Equal(known.ModifiedAt) && sameContent(change.Content, known.Content)
+	if change.Quiet && change.Packed != nil { // a rebuild also replaces a damaged copy
+		stored, err := l.lastSeen(ctx, known, known.Revision)
+		if err != nil {
+			return nil, err
+		}
+		change.Quiet = stored != nil && stored.Packed != nil
+	}
 	if change.Quiet && change.Stamp == known.Stamp {
 		return nil, nil
 	}

@@ -138,11 +138,17 @@ func (l *Ledger) archiveLatest(ctx context.Context, known catalog.Document, chan
 	if change.follows = known.Revision; known.ID == 0 || known.Archived && l.Archive.Holds(known.Revision) {
 		return nil
 	}
-	packed, err := l.Catalog.Text(ctx, known.ID, known.Revision)
-	if err != nil || packed == nil {
+	text, err := l.lastSeen(ctx, known, known.Revision)
+	if err != nil {
 		return err
 	}
-	if change.texts = append(change.texts, history.Text{Revision: known.Revision, Packed: packed}); known.Archived {
+	if text != nil {
+		if text.Packed != nil {
+			text.Raw = nil // a batch of changes would hold them all
+		}
+		change.texts = append(change.texts, *text)
+	}
+	if known.Archived {
 		return nil
 	}
 	latest, _, err := l.Catalog.Versions(ctx, known.ID, 0, catalog.Page{Limit: 1})

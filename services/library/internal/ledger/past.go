@@ -17,14 +17,29 @@ func (l *Ledger) Row(ctx context.Context, path string) (catalog.Document, error)
 
 // Bytes returns what a document held at one of its revisions.
 func (l *Ledger) Bytes(ctx context.Context, document catalog.Document, revision string) ([]byte, error) {
+	switch text, err := l.lastSeen(ctx, document, revision); {
+	case err != nil:
+		return nil, err
+	case text != nil:
+		return text.Raw, nil
+	}
+	return l.Archive.Get(revision)
+}
+
+// lastSeen returns the catalogue's copy of a document's text, or nil if it has none at that revision. SQLite does not
+// notice damage within a value, so the file stands in for a damaged copy for as long as it has those bytes.
+func (l *Ledger) lastSeen(ctx context.Context, document catalog.Document, revision string) (*history.Text, error) {
 	packed, err := l.Catalog.Text(ctx, document.ID, revision)
-	if err != nil {
+	if err != nil || packed == nil {
 		return nil, err
 	}
 	if raw, err := history.Unpack(packed, document.SizeBytes); err == nil {
-		return raw, nil
+		return &history.Text{Revision: revision, Raw: raw, Packed: packed}, nil
 	}
-	return l.Archive.Get(revision)
+	if file, err := l.Folder.Read(document.Path); err == nil && history.Revision(file.Raw) == revision {
+		return &history.Text{Revision: revision, Raw: file.Raw}, nil
+	}
+	return nil, nil
 }
 
 // TextAt is Bytes, decoded.
