@@ -105,10 +105,10 @@ func (c *converter) flattenReferences() {
 		open := at + n
 		at = open + 1
 		end, isReference := c.referenceAt(open)
-		if !isReference || markdown.Covers(c.text.Code(), open) {
+		if !isReference || isEscaped(text, open) || markdown.Covers(c.text.Code(), open) {
 			continue
 		}
-		if open > 0 && text[open-1] == '!' {
+		if open > 0 && text[open-1] == '!' && !isEscaped(text, open-1) {
 			open--
 		}
 		c.replace(open, at, "")
@@ -117,6 +117,8 @@ func (c *converter) flattenReferences() {
 	}
 }
 
+func isEscaped(text string, at int) bool { return (at-len(strings.TrimRight(text[:at], `\`)))%2 == 1 }
+
 // referenceAt returns the end of a reference to an undefined label that starts with the bracket at open.
 func (c *converter) referenceAt(open int) (end int, ok bool) {
 	text := c.text.Text
@@ -124,7 +126,7 @@ func (c *converter) referenceAt(open int) (end int, ok bool) {
 	if !ok {
 		return 0, false
 	}
-	if label, after, ok := bracketed(strings.TrimPrefix(rest, " ")); ok && c.undefined[labelKey(label)] && !strings.HasPrefix(after, "(") {
+	if label, after, ok := bracketed(rest); ok && c.undefined[labelKey(label)] && !strings.HasPrefix(after, "(") {
 		return len(text) - len(after), true
 	}
 	rest = strings.TrimPrefix(rest, "[]")

@@ -34,7 +34,9 @@ func TestReferencesOutliveTheirDefinitionsAsText(t *testing.T) {
 		"[see][My Plan], [my plan][] and ![b]": "see, my plan and b",
 		"[b] [kept] and [x][kept]":             "b [kept] and [x][kept]",
 		"[b][kept] `[b]` [c] [b](//h)":         "[b][kept] `[b]` [c] [b](//h)",
-		"[[x] [b]":                             "[x",
+		"[[x] [b]":                             "[[x] b",
+		"- [x] [b] [kept] [b]":                 "- [x] b [kept] b",
+		`\[b] \\[b] \![b]`:                     `\[b] \\b \!b`,
 	} {
 		document, err := Make(sourceOf(text+definitions), nowhere)
 		if got, _, _ := strings.Cut(document.Markdown, "\n"); got != want || err != nil {
