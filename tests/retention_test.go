@@ -4,6 +4,7 @@ import (
 	"fmt"
 	"os"
 	"path/filepath"
+	"strings"
 	"testing"
 )
 
@@ -66,6 +67,33 @@ func TestOldTextsExpireUnlessTheyAreNeeded(t *testing.T) {
 		l.run("backup", backup)
 		restored.run("backup", "restore", backup)
 		wantKept(restored.serve(), 6, 7)
+	}
+}
+
+func TestTheLinksOfAMoveKeepTheirTextsWhileItIsUnderReview(t *testing.T) {
+	t.Parallel()
+	for name, accepts := range map[string]bool{"open": false, "accepted": true} {
+		t.Run(name, func(t *testing.T) {
+			t.Parallel()
+			content := files{"a.md": "A.\n", "b.md": "B.\n", "i.md": "[[a]] [[b]]\n"}
+			l := newLibrary(t, content)
+			l.env = []string{"MDBOT_HISTORY_VERSIONS=1"}
+			s := l.serve()
+			s.status()
+			s.call("delete_document", args{"slug": "a", "confirm": true})
+			s.call("move_document", args{"slug": "b", "new_slug": "a"})
+			if accepts {
+				l.review("accept", l.newestReview().str("id"))
+			}
+			l.run("index")
+			output, succeeded := l.undo("y\n")
+			if equal(t, output, succeeded, !accepts); accepts {
+				_, outcome, _ := strings.Cut(output, "Undo this?")
+				contains(t, outcome, "Kept in i", "expired")
+				content["i.md"] = "[[b]] [[b]]\n"
+			}
+			l.wantOnly(content)
+		})
 	}
 }
 

@@ -13,6 +13,7 @@ import (
 	"github.com/mdbot/mdbot/services/library/internal/catalog"
 	"github.com/mdbot/mdbot/services/library/internal/gitsync"
 	"github.com/mdbot/mdbot/services/library/internal/ledger"
+	"github.com/mdbot/mdbot/services/library/internal/rearrange"
 	"github.com/mdbot/mdbot/services/library/internal/review"
 )
 
@@ -90,7 +91,7 @@ func (e Expiry) dueToExpire(ctx context.Context, now time.Time) (due []string, e
 	if err != nil {
 		return nil, err
 	}
-	kept, lastListed, err := e.underReview(ctx, head, now)
+	open, err := e.underReview(ctx, head, histories, now)
 	if err != nil {
 		return nil, err
 	}
@@ -98,13 +99,14 @@ func (e Expiry) dueToExpire(ctx context.Context, now time.Time) (due []string, e
 	if err != nil {
 		return nil, err
 	}
+	kept := open.revisions
 	for _, versions := range histories {
 		for i, v := range versions {
 			due = append(due, v.Revision)
 			if e.Ledger.Retention.Keeps(versions, i, now) {
 				kept[v.Revision] = true
 			}
-			if isUnsent(v) || v.ReviewID != "" && v.ID > lastListed {
+			if isUnsent(v) || open.covers(v) {
 				kept[v.Revision], kept[versions[max(i-1, 0)].Revision] = true, true
 			}
 		}
@@ -112,27 +114,47 @@ func (e Expiry) dueToExpire(ctx context.Context, now time.Time) (due []string, e
 	return slices.DeleteFunc(due, func(revision string) bool { return kept[revision] || revision == catalog.Purged }), nil
 }
 
-// underReview returns the revisions that open reviews, proposals and comments rest on, and the last version whose
-// review has been listed.
-func (e Expiry) underReview(ctx context.Context, head catalog.Head, now time.Time) (revisions map[string]bool, lastListed int64, err error) {
+// openReviews is what waits for a person.
+type openReviews struct {
+	// revisions are those that reviews, proposals and comments rest on.
+	revisions map[string]bool
+	// lastListed is the last version whose review has been listed.
+	lastListed int64
+	// movers have a move under review. Only one of a move's versions names the review, and taking it back needs all.
+	movers map[string]bool
+}
+
+func (o openReviews) covers(v catalog.Version) bool {
+	return v.ReviewID != "" && v.ID > o.lastListed || o.movers[v.Author] && rearrange.OnlyMoves(v)
+}
+
+func (e Expiry) underReview(ctx context.Context, head catalog.Head, histories map[int64][]catalog.Version, now time.Time) (openReviews, error) {
+	open := openReviews{revisions: map[string]bool{}, movers: map[string]bool{}}
 	state, err := e.Reviews.State(ctx)
 	if err != nil {
-		return nil, 0, err
+		return open, err
 	}
 	if state.LogID == head.LogID {
-		lastListed = state.LastVersion
+		open.lastListed = state.LastVersion
+	}
+	for _, versions := range histories {
+		for _, v := range versions {
+			if v.ReviewMove != "" && v.ReviewID != "" && v.ID > open.lastListed {
+				open.movers[v.Author] = true
+			}
+		}
 	}
 	reviews, threads, err := e.Reviews.All(ctx)
-	revisions = map[string]bool{}
 	for _, r := range reviews {
 		if slices.ContainsFunc(r.Parts, func(p review.Part) bool { return p.Waits() || p.OpenUntil > now.UnixMicro() }) {
-			revisions[r.Before], revisions[r.After], revisions[r.Revision] = true, true, true
+			open.revisions[r.Before], open.revisions[r.After], open.revisions[r.Revision] = true, true, true
+			open.movers[r.Author] = open.movers[r.Author] || r.Move != "" && !r.Proposed
 		}
 	}
 	for _, thread := range threads {
 		if !thread.Resolved {
-			revisions[thread.Revision], revisions[thread.FollowedTo] = true, true
+			open.revisions[thread.Revision], open.revisions[thread.FollowedTo] = true, true
 		}
 	}
-	return revisions, lastListed, err
+	return open, err
 }

@@ -13,6 +13,7 @@ import (
 	"github.com/mdbot/mdbot/internal/rpc"
 	"github.com/mdbot/mdbot/services/library/internal/catalog"
 	"github.com/mdbot/mdbot/services/library/internal/folder"
+	"github.com/mdbot/mdbot/services/library/internal/history"
 	"github.com/mdbot/mdbot/services/library/internal/ledger"
 	"github.com/mdbot/mdbot/services/library/internal/rearrange"
 )
@@ -96,7 +97,10 @@ func (un *Undo) restoreSpelling(ctx context.Context, began time.Time) error {
 					break
 				}
 				former, err := un.Ledger.TextAt(ctx, row, v.Revision)
-				if err == nil {
+				if errors.Is(err, history.ErrLost) {
+					un.keepAt(touch.Path, fault.From(err).Cause)
+					return nil
+				} else if err == nil {
 					err = un.Write(ctx, touch.Path, current, row, former, un.summary())
 				}
 				return err
@@ -105,6 +109,14 @@ func (un *Undo) restoreSpelling(ctx context.Context, began time.Time) error {
 		}))
 	}
 	return err
+}
+
+func (un *Undo) keepAt(path, why string) {
+	for _, u := range un.documents {
+		if u.path == path {
+			u.keep(why)
+		}
+	}
 }
 
 func actionBetween(current, next *ledger.Text) string {
