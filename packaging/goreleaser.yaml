@@ -51,6 +51,7 @@ archives:
     builds_info: &owner { owner: root, group: root }
     files:
       - { src: README.md, info: *owner }
+      - { src: skills/mdbot/SKILL.md, strip_parent: true, info: *owner } # `mdbot update` refuses an archive with subfolders
       - { src: "bin/goreleaser/companions/{{ .Os }}_{{ .Arch }}/*", strip_parent: true, info: *owner }
 
 # pack.js writes them, since they cover its packages too.
