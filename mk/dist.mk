@@ -1,4 +1,4 @@
-# Releases, which docs/install.md describes. Nothing here publishes anything.
+# Releases, which docs/contributing.md describes. Nothing here publishes anything.
 
 DIST ?= dist
 FEED ?=
