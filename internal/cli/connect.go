@@ -127,9 +127,12 @@ func serverEntry(cmd *cobra.Command, name string) (server connect.Server, err er
 			server.Args = append(server.Args, "--library", library)
 		}
 	}
-	for _, flagName := range []string{"read-only", "propose", "tools", "protected", "truncate-bytes"} {
-		server.Args = append(server.Args, asArguments(cmd.Flags().Lookup(flagName))...)
-	}
+	serving := new(cobra.Command)
+	serving.Flags().SortFlags = false
+	addToolFlags(serving)
+	serving.Flags().VisitAll(func(flag *pflag.Flag) {
+		server.Args = append(server.Args, asArguments(cmd.Flags().Lookup(flag.Name))...)
+	})
 	return server, err
 }
 
