@@ -99,7 +99,7 @@ generate: $(GENERATORS)
 
 check-generated: $(GENERATORS)
 	rm -rf bin/generated && $(call generate_into,bin/generated)
-	diff -r --exclude '*.proto' bin/generated/proto proto && diff -r bin/generated/app/src/proto app/src/proto || { echo 'Generated code is stale: run make generate'; exit 1; }
+	diff -r --exclude '*.proto' --exclude doc.go bin/generated/proto proto && diff -r bin/generated/app/src/proto app/src/proto || { echo 'Generated code is stale: run make generate'; exit 1; }
 
 cross:
 	GOOS=darwin GOARCH=arm64 CGO_ENABLED=0 go build ./...
