@@ -74,7 +74,11 @@ func (l lender) index(command *exec.Cmd, w workspace) error {
 func basicMemoryServer(peer peers.BasicMemory, models model.Folder) server {
 	l := lender{models, peer.ModelEnv}
 	index := func(w workspace) error {
-		if err := l.index(peer.Index(w.library, w.home), w); err != nil {
+		command := peer.Index(w.library, w.home)
+		if models != "" {
+			command.Args = append(command.Args, "--embeddings")
+		}
+		if err := l.index(command, w); err != nil {
 			return err
 		}
 		printed, err := output(l.lend(peer.Command(w.library, w.home, "project", "info", "main", "--json"), w))

@@ -12,7 +12,7 @@ import (
 // BasicMemory is the path of basic-memory. It writes front matter into the files, so it needs a library of its own.
 type BasicMemory string
 
-// Command runs the program for full text alone.
+// Command runs the program with no model at hand.
 func (b BasicMemory) Command(library, home string, args ...string) *exec.Cmd {
 	command := exec.Command(string(b), args...)
 	command.Env = append(pythonEnv(home),
@@ -22,7 +22,6 @@ func (b BasicMemory) Command(library, home string, args ...string) *exec.Cmd {
 		"BASIC_MEMORY_AUTO_UPDATE=false",
 		// The index is whole before it is served, and must not change under the questions.
 		"BASIC_MEMORY_INDEX_CHANGES=false",
-		"BASIC_MEMORY_SEMANTIC_SEARCH_ENABLED=false",
 	)
 	return command
 }
@@ -30,7 +29,6 @@ func (b BasicMemory) Command(library, home string, args ...string) *exec.Cmd {
 // ModelEnv has a command use the model in the home's FastembedCache.
 func (BasicMemory) ModelEnv(home string) []string {
 	return []string{
-		"BASIC_MEMORY_SEMANTIC_SEARCH_ENABLED=true",
 		"BASIC_MEMORY_SEMANTIC_EMBEDDING_MODEL=" + model.FastembedName,
 		"BASIC_MEMORY_SEMANTIC_EMBEDDING_CACHE_DIR=" + FastembedCache(home),
 		// The default of 0.55 suits its own model. This one's cosines are lower, so good hits would go.
@@ -38,9 +36,9 @@ func (BasicMemory) ModelEnv(home string) []string {
 	}
 }
 
-// Index is the command that brings the index up to date.
+// Index is the command that brings the full-text index up to date.
 func (b BasicMemory) Index(library, home string) *exec.Cmd {
-	return b.Command(library, home, "reindex")
+	return b.Command(library, home, "reindex", "--search")
 }
 
 // Serve is the command that serves the index on standard input and output.
