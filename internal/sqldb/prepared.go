@@ -8,9 +8,7 @@ import (
 	"github.com/mdbot/mdbot/internal/telemetry"
 )
 
-// Lookup is Do for a single query that is quick and asked often. It needs no transaction, and its
-// statement stays prepared, so its text must come from a small fixed set.
-func (s *SQLite) Lookup(ctx context.Context, query string, args []any, scan func(*sql.Rows) error) (err error) {
+func (s *SQLite) lookUp(ctx context.Context, query string, args []any, read func(*sql.Rows) error) (err error) {
 	ctx, end := telemetry.Store(ctx, "sqlite", "lookup")
 	defer func() { end(err) }()
 	return s.Do(ctx, func(db *sql.DB) error {
@@ -18,7 +16,11 @@ func (s *SQLite) Lookup(ctx context.Context, query string, args []any, scan func
 		if err != nil {
 			return err
 		}
-		return eachOf(ctx, statement, args, scan)
+		rows, err := statement.QueryContext(context.WithoutCancel(ctx), args...) // watching it would cost a goroutine
+		if err != nil {
+			return err
+		}
+		return read(rows)
 	})
 }
 

@@ -27,13 +27,13 @@ func (s *schema) Read(ctx context.Context, use func(*sql.Tx) error) error {
 	})
 }
 
-func (s *schema) Lookup(ctx context.Context, query string, args []any, scan func(*sql.Rows) error) error {
+func (s *schema) lookUp(ctx context.Context, query string, args []any, read func(*sql.Rows) error) error {
 	return s.do(ctx, "lookup", func(conn *sql.Conn) (bool, error) {
 		rows, err := conn.QueryContext(ctx, query, args...)
 		if err != nil {
 			return true, err
 		}
-		return true, drain(rows, scan)
+		return true, read(rows)
 	})
 }
 

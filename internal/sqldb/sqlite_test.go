@@ -5,6 +5,7 @@ import (
 	"database/sql"
 	"os"
 	"path/filepath"
+	"slices"
 	"strings"
 	"testing"
 )
@@ -49,5 +50,20 @@ func TestOnlyDerivedDataIsDeletedWhenDamaged(t *testing.T) {
 		if aside, _ := filepath.Glob(path + ".damaged-*[0-9]"); n != 1 || len(aside) != wantAside {
 			t.Errorf("derived %v: counted %d, set aside %q", derived, n, aside)
 		}
+	}
+}
+
+func TestALookUpThatStartsOverForgetsTheRowsBeforeTheDamage(t *testing.T) {
+	db := NewSQLite(Options{Path: filepath.Join(t.TempDir(), "a.db"), Prepare: DerivedSchema("CREATE TABLE ticks (n); INSERT INTO ticks VALUES (1), (2);", 1)})
+	defer db.Close()
+	scans := 0
+	got, err := LookUp(t.Context(), db, func(rows *sql.Rows) (int, error) {
+		if scans++; scans == 2 {
+			return 0, ErrDamaged
+		}
+		return Value[int](rows)
+	}, "SELECT n FROM ticks")
+	if err != nil || !slices.Equal(got, []int{1, 2}) || scans != 4 {
+		t.Errorf("got %v (%v) after %d scans", got, err, scans)
 	}
 }

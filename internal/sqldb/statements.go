@@ -84,20 +84,15 @@ func (s Statements) ScanRows(ctx context.Context, query string, args []any, use 
 	if err != nil {
 		return err
 	}
-	return eachOf(ctx, statement, args, func(rows *sql.Rows) error {
+	rows, err := statement.QueryContext(context.WithoutCancel(ctx), args...)
+	if err != nil {
+		return err
+	}
+	return drain(rows, func(rows *sql.Rows) error {
 		err := rows.Scan(into...)
 		if err == nil {
 			use()
 		}
 		return err
 	})
-}
-
-// eachOf is Each for a prepared statement, and does not watch the context.
-func eachOf(ctx context.Context, statement statement, args []any, scan func(*sql.Rows) error) error {
-	rows, err := statement.QueryContext(context.WithoutCancel(ctx), args...)
-	if err != nil {
-		return err
-	}
-	return drain(rows, scan)
 }

@@ -113,10 +113,7 @@ func (l *randomLibrary) rows(query string) (rows []string) {
 	_, err := l.factsBy(ctx, time.Now().Add(time.Hour), 0)
 	l.must(err)
 	l.must(l.facts.Read(ctx, func(tx *sql.Tx) error {
-		rows, err = sqldb.Collect(ctx, tx, func(rows *sql.Rows) (row string, err error) {
-			err = rows.Scan(&row)
-			return row, err
-		}, query)
+		rows, err = sqldb.Collect(ctx, tx, sqldb.Value[string], query)
 		return err
 	}))
 	slices.Sort(rows)

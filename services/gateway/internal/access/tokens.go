@@ -57,13 +57,7 @@ type Tokens struct{ db sqldb.Database }
 
 // NewTokens uses PostgreSQL if there is a server, and else the file. It opens neither until asked.
 func NewTokens(server *sqldb.Postgres, file string) *Tokens {
-	prepare := func(ctx context.Context, db *sql.DB) error {
-		return sqldb.Migrate(ctx, db, migrations, "The store of tokens")
-	}
-	if server != nil {
-		return &Tokens{server.Schema("gateway", prepare)}
-	}
-	return &Tokens{sqldb.NewSQLite(sqldb.Options{Path: file, Prepare: prepare, Durable: true})}
+	return &Tokens{sqldb.UserData{Server: server, Schema: "gateway", File: file, Migrations: migrations, Subject: "The store of tokens"}.Database()}
 }
 
 // Close ends all use of the store.
@@ -107,13 +101,12 @@ func (s *Tokens) All(ctx context.Context) ([]Token, error) {
 
 // Live returns the ids of the tokens that are not revoked.
 func (s *Tokens) Live(ctx context.Context) (map[string]bool, error) {
+	ids, err := sqldb.LookUp(ctx, s.db, sqldb.Value[string], "SELECT id FROM tokens WHERE revoked_at = 0")
 	live := map[string]bool{}
-	return live, s.db.Lookup(ctx, "SELECT id FROM tokens WHERE revoked_at = 0", nil, func(rows *sql.Rows) error {
-		var id string
-		err := rows.Scan(&id)
+	for _, id := range ids {
 		live[id] = true
-		return err
-	})
+	}
+	return live, err
 }
 
 // Use finds the token that has a secret, in whatever state, and notes the use of a sound one.
@@ -138,21 +131,18 @@ func (s *Tokens) exec(ctx context.Context, statement string, args ...any) error 
 	})
 }
 
-func (s *Tokens) query(ctx context.Context, clause string, args ...any) (tokens []Token, err error) {
+func (s *Tokens) query(ctx context.Context, clause string, args ...any) ([]Token, error) {
 	const columns = "SELECT id, hash, name, grants, created_by, created_at, expires_at, used_at, revoked_at FROM tokens "
-	err = s.db.Lookup(ctx, columns+clause, args, func(rows *sql.Rows) error {
-		var t Token
+	return sqldb.LookUp(ctx, s.db, func(rows *sql.Rows) (t Token, err error) {
 		var grants []byte
 		var created, expires, used, revoked int64
 		if err := rows.Scan(&t.ID, &t.Hash, &t.Name, &grants, &t.CreatedBy, &created, &expires, &used, &revoked); err != nil {
-			return err
+			return t, err
 		}
 		t.CreatedAt, t.ExpiresAt, t.UsedAt, t.RevokedAt = moment(created), moment(expires), moment(used), moment(revoked)
-		err := json.Unmarshal(grants, &t.Grants)
-		tokens = append(tokens, t)
-		return err
-	})
-	return tokens, err
+		err = json.Unmarshal(grants, &t.Grants)
+		return t, err
+	}, columns+clause, args...)
 }
 
 func seconds(t time.Time) int64 {

@@ -3,6 +3,8 @@ package catalog
 import (
 	"context"
 	"database/sql"
+
+	"github.com/mdbot/mdbot/internal/sqldb"
 )
 
 const headQuery = "SELECT id, head, folder_identity, membership_seq FROM log"
@@ -10,7 +12,7 @@ const headQuery = "SELECT id, head, folder_identity, membership_seq FROM log"
 func (h *Head) fields() []any { return []any{&h.LogID, &h.Seq, &h.FolderIdentity, &h.MembershipSeq} }
 
 func (s sqlStore) Head(ctx context.Context) (head Head, err error) {
-	err = s.Lookup(ctx, headQuery, nil, func(rows *sql.Rows) error { return rows.Scan(head.fields()...) })
+	err = sqldb.LookUpRow(ctx, s, headQuery, nil, head.fields()...)
 	return head, err
 }
 

@@ -24,10 +24,7 @@ func (s sqlStore) List(ctx context.Context, filter Filter, order Order, page Pag
 func (s sqlStore) Paths(ctx context.Context, filter Filter) ([]string, error) {
 	where, args := filter.where()
 	return read(ctx, s, func(tx *sql.Tx) ([]string, error) {
-		return sqldb.Collect(ctx, tx, func(rows *sql.Rows) (path string, err error) {
-			err = rows.Scan(&path)
-			return path, err
-		}, "SELECT path FROM documents d"+where+" ORDER BY path", args...)
+		return sqldb.Collect(ctx, tx, sqldb.Value[string], "SELECT path FROM documents d"+where+" ORDER BY path", args...)
 	})
 }
 

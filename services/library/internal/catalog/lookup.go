@@ -13,11 +13,12 @@ import (
 
 func (s sqlStore) Documents(ctx context.Context, paths ...string) (map[string]Document, error) {
 	if len(paths) == 1 { // every read and write asks this
+		found, err := sqldb.LookUp(ctx, s, scanDocument, "SELECT "+documentColumns+" FROM documents d WHERE path = $1", storable(paths[0])...)
 		known := map[string]Document{}
-		return known, s.Lookup(ctx, "SELECT "+documentColumns+" FROM documents d WHERE path = $1", storable(paths[0]), func(rows *sql.Rows) (err error) {
-			known[paths[0]], err = scanDocument(rows)
-			return err
-		})
+		if len(found) > 0 {
+			known[paths[0]] = found[0]
+		}
+		return known, err
 	}
 	return read(ctx, s, func(tx *sql.Tx) (map[string]Document, error) {
 		known := make(map[string]Document, len(paths))
@@ -87,9 +88,9 @@ func (s sqlStore) lookUp(ctx context.Context, query, value string) ([]Document, 
 }
 
 func (s sqlStore) MovedAway(ctx context.Context, path string) (document Document, version int64, err error) {
-	err = s.Lookup(ctx, "SELECT "+documentColumns+`, v.id FROM versions v JOIN documents d ON d.id = v.document_id
+	err = sqldb.LookUpRow(ctx, s, "SELECT "+documentColumns+`, v.id FROM versions v JOIN documents d ON d.id = v.document_id
 		WHERE v.moved_from = $1 AND v.moved_from <> '' ORDER BY v.id DESC LIMIT 1`, storable(path),
-		func(rows *sql.Rows) error { return rows.Scan(append(documentFields(&document), &version)...) })
+		append(documentFields(&document), &version)...)
 	return document, version, err
 }
 

@@ -3,6 +3,8 @@ package catalog
 import (
 	"context"
 	"database/sql"
+
+	"github.com/mdbot/mdbot/internal/sqldb"
 )
 
 // Reviewable is a version that needs a review.
@@ -14,17 +16,16 @@ type Reviewable struct {
 	Before string
 }
 
-func (s sqlStore) Reviewable(ctx context.Context, after int64, limit int) (found []Reviewable, err error) {
-	err = s.Lookup(ctx, `SELECT v.id, v.revision, v.deleted, v.author, v.summary, v.made_at, v.review_id, v.review_move, d.id, d.path, d.title,
+func (s sqlStore) Reviewable(ctx context.Context, after int64, limit int) ([]Reviewable, error) {
+	return sqldb.LookUp(ctx, s, scanReviewable, `SELECT v.id, v.revision, v.deleted, v.author, v.summary, v.made_at, v.review_id, v.review_move, d.id, d.path, d.title,
 			coalesce((SELECT CASE WHEN p.deleted THEN '' ELSE p.revision END FROM versions p
 				WHERE p.document_id = v.document_id AND p.id < v.id ORDER BY p.id DESC LIMIT 1), '')
 		FROM versions v JOIN documents d ON d.id = v.document_id
-		WHERE v.review_id <> '' AND v.id > $1 ORDER BY v.id LIMIT $2`, []any{after, limit}, func(rows *sql.Rows) error {
-		var r Reviewable
-		err := rows.Scan(&r.ID, &r.Revision, &r.Deleted, &r.Author, &r.Summary, (*micros)(&r.Time), &r.ReviewID, &r.ReviewMove,
-			&r.DocumentID, &r.Path, &r.Title, &r.Before)
-		found = append(found, r)
-		return err
-	})
-	return found, err
+		WHERE v.review_id <> '' AND v.id > $1 ORDER BY v.id LIMIT $2`, after, limit)
+}
+
+func scanReviewable(rows *sql.Rows) (r Reviewable, err error) {
+	err = rows.Scan(&r.ID, &r.Revision, &r.Deleted, &r.Author, &r.Summary, (*micros)(&r.Time), &r.ReviewID, &r.ReviewMove,
+		&r.DocumentID, &r.Path, &r.Title, &r.Before)
+	return r, err
 }

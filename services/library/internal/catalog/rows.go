@@ -5,7 +5,6 @@ import (
 	"encoding/json"
 	"fmt"
 	"strconv"
-	"strings"
 	"time"
 
 	"github.com/mdbot/mdbot/internal/sqldb"
@@ -69,7 +68,7 @@ func (a *arguments) add(value any) string {
 func storable(args ...any) []any {
 	for i, arg := range args {
 		if text, isText := arg.(string); isText {
-			args[i] = strings.ReplaceAll(strings.ToValidUTF8(text, "\uFFFD"), "\x00", "\uFFFD")
+			args[i] = sqldb.Text(text)
 		}
 	}
 	return args

@@ -78,18 +78,16 @@ func (f *Facts) Close() error {
 // IsAt reports whether the file is at the goal already.
 func (f *Facts) IsAt(ctx context.Context, goal Goal) (bool, error) {
 	var now state
-	err := f.db.Lookup(ctx, stateQuery, nil, func(rows *sql.Rows) error { return rows.Scan(now.fields()...) })
+	err := sqldb.LookUpRow(ctx, f.db, stateQuery, nil, now.fields()...)
 	return now.covers(goal), err
 }
 
 // Warnings says which documents have more to them than their rows.
 func (f *Facts) Warnings(ctx context.Context) (warnings []string, err error) {
-	err = f.db.Lookup(ctx, "SELECT slug FROM _documents WHERE cut ORDER BY slug LIMIT 3", nil, func(rows *sql.Rows) error {
-		var slug string
-		err := rows.Scan(&slug)
+	cut, err := sqldb.LookUp(ctx, f.db, sqldb.Value[string], "SELECT slug FROM _documents WHERE cut ORDER BY slug LIMIT 3")
+	for _, slug := range cut {
 		warnings = append(warnings, fmt.Sprintf("Only the first %d links, tasks, headings and properties of %s are indexed.", maxRows, slug))
-		return err
-	})
+	}
 	return warnings, err
 }
 

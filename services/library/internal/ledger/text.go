@@ -14,6 +14,7 @@ import (
 	"github.com/mdbot/mdbot/internal/filestat"
 	"github.com/mdbot/mdbot/internal/markdown"
 	"github.com/mdbot/mdbot/internal/slug"
+	"github.com/mdbot/mdbot/internal/sqldb"
 	"github.com/mdbot/mdbot/services/library/internal/catalog"
 	"github.com/mdbot/mdbot/services/library/internal/folder"
 	"github.com/mdbot/mdbot/services/library/internal/history"
@@ -135,7 +136,7 @@ const maxLabelBytes = 1024
 // Label bounds a title, tag or other string that lists repeat. It makes a copy, which does not keep the
 // whole text in memory.
 func Label(s string) string {
-	return strings.Clone(strings.ReplaceAll(strings.ToValidUTF8(clip.To(s, maxLabelBytes), "\uFFFD"), "\x00", "\uFFFD"))
+	return strings.Clone(sqldb.Text(clip.To(s, maxLabelBytes)))
 }
 
 func labels(all []string) []string {

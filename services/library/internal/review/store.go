@@ -5,7 +5,6 @@ import (
 	"crypto/rand"
 	"database/sql"
 	"embed"
-	"os"
 	"reflect"
 	"strconv"
 	"strings"
@@ -18,39 +17,25 @@ var migrations embed.FS
 
 // Store holds the reviews of one library. Several processes may use one at once.
 type Store struct {
-	db sqldb.Database
-	// file is empty in PostgreSQL.
-	file string
+	db       sqldb.Database
+	isUnused func() bool
 }
 
 // New uses PostgreSQL if there is a server, and else the file, which is made by the first write.
 func New(server *sqldb.Postgres, libraryID, file string) *Store {
-	prepare := func(ctx context.Context, db *sql.DB) error {
-		return sqldb.Migrate(ctx, db, migrations, "The state of this library's reviews")
-	}
-	if server != nil {
-		return &Store{db: server.Schema("reviews_"+libraryID, prepare)}
-	}
-	return &Store{sqldb.NewSQLite(sqldb.Options{Path: file, Prepare: prepare, Durable: true, Private: true}), file}
+	data := sqldb.UserData{Server: server, Schema: "reviews_" + libraryID, File: file, Migrations: migrations, Subject: "The state of this library's reviews"}
+	return &Store{data.Database(), data.IsUnused}
 }
 
 // Close ends all use of the store.
 func (s *Store) Close() error { return s.db.Close() }
-
-func (s *Store) isUnused() bool {
-	if s.file == "" {
-		return false
-	}
-	_, err := os.Stat(s.file)
-	return os.IsNotExist(err)
-}
 
 // lookUp scans the last row of a query, if it has any.
 func (s *Store) lookUp(ctx context.Context, query string, args []any, into ...any) error {
 	if s.isUnused() {
 		return nil
 	}
-	return s.db.Lookup(ctx, query, storable(args), func(rows *sql.Rows) error { return rows.Scan(into...) })
+	return sqldb.LookUpRow(ctx, s.db, query, storable(args), into...)
 }
 
 func (s *Store) read(ctx context.Context, use func(*session)) error {
@@ -137,7 +122,7 @@ func storable(args []any) []any {
 		case value.CanInt():
 			values[i] = value.Int()
 		case value.Kind() == reflect.String:
-			values[i] = strings.ReplaceAll(strings.ToValidUTF8(value.String(), "\uFFFD"), "\x00", "\uFFFD")
+			values[i] = sqldb.Text(value.String())
 		default:
 			values[i] = value.Interface()
 		}

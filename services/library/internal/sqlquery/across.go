@@ -101,8 +101,5 @@ func copyRows(ctx context.Context, tx *sql.Tx, table, name string) error {
 }
 
 func texts(ctx context.Context, tx *sql.Tx, query string, args ...any) ([]string, error) {
-	return sqldb.Collect(ctx, tx, func(rows *sql.Rows) (text string, err error) {
-		err = rows.Scan(&text)
-		return text, err
-	}, query, args...)
+	return sqldb.Collect(ctx, tx, sqldb.Value[string], query, args...)
 }

@@ -58,13 +58,7 @@ var (
 type store struct{ db sqldb.Database }
 
 func newStore(server *sqldb.Postgres, file string) store {
-	prepare := func(ctx context.Context, db *sql.DB) error {
-		return sqldb.Migrate(ctx, db, migrations, "The site's database")
-	}
-	if server != nil {
-		return store{server.Schema("site", prepare)}
-	}
-	return store{sqldb.NewSQLite(sqldb.Options{Path: file, Prepare: prepare, Durable: true, Private: true})}
+	return store{sqldb.UserData{Server: server, Schema: "site", File: file, Migrations: migrations, Subject: "The site's database"}.Database()}
 }
 
 // pages returns those that have not expired and meet a condition, whose parameters start at $2.
@@ -101,10 +95,7 @@ func (s store) text(ctx context.Context, slug string) (markdown string, images [
 		} else if err != nil {
 			return err
 		}
-		images, err = sqldb.Collect(ctx, tx, func(rows *sql.Rows) (name string, err error) {
-			err = rows.Scan(&name)
-			return name, err
-		}, "SELECT name FROM images WHERE slug = $1", slug)
+		images, err = sqldb.Collect(ctx, tx, sqldb.Value[string], "SELECT name FROM images WHERE slug = $1", slug)
 		return err
 	})
 	return markdown, images, revision, err
@@ -112,8 +103,7 @@ func (s store) text(ctx context.Context, slug string) (markdown string, images [
 
 func (s store) image(ctx context.Context, slug, name string) (found image, err error) {
 	if isImageName(name) {
-		err = s.db.Lookup(ctx, "SELECT mime_type, content FROM images WHERE slug = $1 AND name = $2", []any{slug, name},
-			func(rows *sql.Rows) error { return rows.Scan(&found.mimeType, &found.content) })
+		err = sqldb.LookUpRow(ctx, s.db, "SELECT mime_type, content FROM images WHERE slug = $1 AND name = $2", []any{slug, name}, &found.mimeType, &found.content)
 	}
 	if err == nil && found.mimeType == "" {
 		err = errNoPage

@@ -5,7 +5,6 @@ import (
 	"context"
 	"database/sql"
 	"embed"
-	"os"
 
 	"github.com/mdbot/mdbot/internal/sqldb"
 )
@@ -45,44 +44,37 @@ const allButBase = "site, page_slug, slug, version_id, revision, url, edit_key, 
 
 // Store holds the ties of one library.
 type Store struct {
-	db sqldb.Database
-	// file is empty in PostgreSQL.
-	file string
+	db       sqldb.Database
+	isUnused func() bool
 }
 
 // New uses PostgreSQL if there is a server, and else the file, which is made only when there is a tie to keep.
 func New(server *sqldb.Postgres, libraryID, file string) *Store {
-	prepare := func(ctx context.Context, db *sql.DB) error {
-		return sqldb.Migrate(ctx, db, migrations, "The publishing state")
-	}
-	if server != nil {
-		return &Store{db: server.Schema("publishing_"+libraryID, prepare)}
-	}
-	return &Store{sqldb.NewSQLite(sqldb.Options{Path: file, Prepare: prepare, Durable: true, Private: true}), file}
+	data := sqldb.UserData{Server: server, Schema: "publishing_" + libraryID, File: file, Migrations: migrations, Subject: "The publishing state"}
+	return &Store{data.Database(), data.IsUnused}
 }
 
 // Close ends all use of the store.
 func (s *Store) Close() error { return s.db.Close() }
 
 // All leaves out each one's Base unless asked.
-func (s *Store) All(ctx context.Context, withBase bool) (all []Tie, err error) {
-	if _, err := os.Stat(s.file); s.file != "" && os.IsNotExist(err) {
+func (s *Store) All(ctx context.Context, withBase bool) ([]Tie, error) {
+	if s.isUnused() {
 		return nil, nil
 	}
 	base := "''"
 	if withBase {
 		base = "base"
 	}
-	err = s.db.Lookup(ctx, "SELECT "+allButBase+", "+base+" FROM ties ORDER BY synced_at DESC, page_slug", nil, func(rows *sql.Rows) error {
-		all = append(all, Tie{})
-		return rows.Scan(all[len(all)-1].fields()...)
-	})
-	return all, err
+	return sqldb.LookUp(ctx, s.db, func(rows *sql.Rows) (t Tie, err error) {
+		err = rows.Scan(t.fields()...)
+		return t, err
+	}, "SELECT "+allButBase+", "+base+" FROM ties ORDER BY synced_at DESC, page_slug")
 }
 
 // LoadBase fills that field in.
 func (s *Store) LoadBase(ctx context.Context, t *Tie) error {
-	return s.db.Lookup(ctx, "SELECT base FROM ties WHERE site = $1 AND page_slug = $2", []any{t.Site, t.PageSlug}, func(rows *sql.Rows) error { return rows.Scan(&t.Base) })
+	return sqldb.LookUpRow(ctx, s.db, "SELECT base FROM ties WHERE site = $1 AND page_slug = $2", []any{t.Site, t.PageSlug}, &t.Base)
 }
 
 // Put stores a tie whole, in place of the one that had another slug for its page, if that is given.

@@ -66,7 +66,7 @@ func (s *state) fields() []any {
 // State implements index.VectorIndex.
 func (x *Index) State(ctx context.Context) (index.VectorState, error) {
 	var s state
-	err := x.db.Lookup(ctx, stateQuery, nil, func(rows *sql.Rows) error { return rows.Scan(s.fields()...) })
+	err := sqldb.LookUpRow(ctx, x.db, stateQuery, nil, s.fields()...)
 	return s.VectorState, err
 }
 
