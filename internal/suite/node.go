@@ -126,12 +126,14 @@ func security(settings config.Settings) rpc.Security {
 func (n *Node) startGateway(grpc.ServiceRegistrar) (err error) {
 	n.gateway, err = gateway.New(gateway.Config{
 		Settings: n.options.Settings, Version: n.options.Version, Library: n.conns[libraryService], Search: n.conns[searchService],
-		Publisher: n.conns[publisherService], Buses: n.buses, Postgres: n.postgres, TokensFile: filepath.Join(string(n.options.Home), "tokens.db"), Redis: n.redis,
+		Publisher: n.conns[publisherService], Buses: n.buses, Postgres: n.postgres, TokensFile: n.tokensFile(), Redis: n.redis,
 		PageAssets: publisher.PageAssets(), Machine: n.options.Machine,
 	})
 	n.closers = append(n.closers, n.gateway.Close)
 	return err
 }
+
+func (n *Node) tokensFile() string { return filepath.Join(string(n.options.Home), "tokens.db") }
 
 // Manager manages libraries and tokens for whoever runs this process.
 func (n *Node) Manager() Manager { return n.gateway.Manager() }

@@ -45,12 +45,6 @@ func (n *Node) serveSite() error {
 			return fault.New(fault.InvalidArgument, "site_url cannot be %q", settings.SiteURL).Then("Give it as https://HOST")
 		}
 	}
-	// A publisher by itself has no gateway, and needs one's knowledge of tokens.
-	if n.gateway == nil {
-		if err := n.startGateway(nil); err != nil {
-			return err
-		}
-	}
 	listener, err := net.Listen("tcp", onLoopbackIfPort(settings.SiteListen))
 	if err != nil {
 		return fault.New(fault.Unavailable, "The site cannot listen (%v)", err).Then("Give site_listen another HOST:PORT")
@@ -60,7 +54,8 @@ func (n *Node) serveSite() error {
 	if host := listener.Addr().(*net.TCPAddr).IP; host.IsUnspecified() || host.Equal(net.IPv4(127, 0, 0, 1)) {
 		n.site.urls = append(n.site.urls, "http://127.0.0.1:"+port, "http://localhost:"+port)
 	}
-	config.Authenticate = n.site.accounts(n.gateway)
+	keys := gateway.NewKeys(gateway.KeysConfig{Library: n.conns[libraryService], Postgres: n.postgres, TokensFile: n.tokensFile(), ReadOnly: settings.ReadOnly})
+	config.Authenticate = n.site.accounts(keys)
 	site := publisher.NewSite(config)
 	server := &http.Server{Handler: site, ReadHeaderTimeout: 10 * time.Second, ReadTimeout: 2 * time.Minute, WriteTimeout: 2 * time.Minute}
 	go func() {
@@ -68,7 +63,7 @@ func (n *Node) serveSite() error {
 			slog.Error("the site has stopped", "cause", err)
 		}
 	}()
-	n.closers = append(n.closers, site.Close, func() error {
+	n.closers = append(n.closers, keys.Close, site.Close, func() error {
 		ctx, cancel := context.WithTimeout(context.Background(), siteDrainTime)
 		defer cancel()
 		_ = server.Shutdown(ctx) // what is still under way is cut off
@@ -81,12 +76,12 @@ func (n *Node) serveSite() error {
 	return nil
 }
 
-func (s *ownSite) accounts(tokens *gateway.Gateway) func(context.Context, string) (publisher.Account, error) {
+func (s *ownSite) accounts(keys *gateway.Keys) func(context.Context, string) (publisher.Account, error) {
 	return func(ctx context.Context, key string) (publisher.Account, error) {
 		if secret, libraryID, _ := strings.Cut(key, "."); subtle.ConstantTimeCompare([]byte(secret), []byte(s.secret)) == 1 {
 			return publisher.Account{Home: libraryID, May: func(owner string) (read, write bool) { return owner == libraryID, owner == libraryID }}, nil
 		}
-		rights, err := tokens.RightsOf(ctx, key)
+		rights, err := keys.RightsOf(ctx, key)
 		return publisher.Account{Home: rights.Home, May: func(owner string) (read, write bool) { return rights.Read[owner], rights.Write[owner] }}, err
 	}
 }

@@ -3,7 +3,12 @@ package gateway
 import (
 	"context"
 
+	"google.golang.org/grpc"
+
+	"github.com/mdbot/mdbot/internal/sqldb"
+	mdbotv1 "github.com/mdbot/mdbot/proto/mdbot/v1"
 	"github.com/mdbot/mdbot/services/gateway/internal/access"
+	"github.com/mdbot/mdbot/services/gateway/internal/session"
 )
 
 // Rights is what a token may do, by library id.
@@ -13,17 +18,45 @@ type Rights struct {
 	Home string
 }
 
-// RightsOf lets another door than MCP's take the same tokens. It fails with forbidden for a bad one.
-func (g *Gateway) RightsOf(ctx context.Context, token string) (Rights, error) {
-	caller, err := access.Authenticator{Tokens: g.tokens}.Authenticate(ctx, token)
+// KeysConfig says where the tokens are, and what they are for.
+type KeysConfig struct {
+	Library grpc.ClientConnInterface
+	// Postgres holds the tokens. Without it, TokensFile does.
+	Postgres   *sqldb.Postgres
+	TokensFile string
+	ReadOnly   bool
+}
+
+// Keys lets another door than a gateway's take the same tokens.
+type Keys struct {
+	tokens    *access.Tokens
+	libraries *session.Libraries
+	readOnly  bool
+}
+
+// NewKeys opens no store.
+func NewKeys(config KeysConfig) *Keys {
+	return &Keys{
+		tokens:    access.NewTokens(config.Postgres, config.TokensFile),
+		libraries: &session.Libraries{Directory: mdbotv1.NewDirectoryServiceClient(config.Library)},
+		readOnly:  config.ReadOnly,
+	}
+}
+
+// Close closes the store of tokens.
+func (k *Keys) Close() error { return k.tokens.Close() }
+
+// RightsOf fails with forbidden for a bad token.
+func (k *Keys) RightsOf(ctx context.Context, token string) (Rights, error) {
+	caller, err := access.Authenticator{Tokens: k.tokens}.Authenticate(ctx, token)
 	if err != nil {
 		return Rights{}, err
 	}
-	libraries, err := g.libraries.Fresh(ctx)
+	libraries, err := k.libraries.Fresh(ctx)
 	rights := Rights{Read: map[string]bool{}, Write: map[string]bool{}}
 	for _, library := range libraries {
 		id, role := library.GetId(), caller.RoleIn(library)
-		rights.Read[id], rights.Write[id] = role >= access.Reader, role >= access.Editor && !g.config.Settings.ReadOnly
+		rights.Read[id], rights.Write[id] = role >= access.Reader, role >= access.Editor && !k.readOnly
 		if rights.Write[id] && (rights.Home == "" || library.GetIsDefault()) {
 			rights.Home = id
 		}
