@@ -10,6 +10,7 @@ import (
 
 	"github.com/spf13/cobra"
 
+	"github.com/mdbot/mdbot/internal/clip"
 	"github.com/mdbot/mdbot/internal/markdown"
 	"github.com/mdbot/mdbot/internal/suite"
 )
@@ -37,7 +38,7 @@ func inert(text string) string {
 	}, text)
 }
 
-func inertLine(text string) string { return inert(strings.Join(strings.Fields(text), " ")) }
+func inertLine(text string) string { return inert(clip.OneLine(text)) }
 
 func (v reviewView) facts(indent string, parts ...string) {
 	fmt.Fprintln(v.out, indent+strings.Join(slices.DeleteFunc(parts, func(s string) bool { return s == "" }), v.in(faint, " · ")))

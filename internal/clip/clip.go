@@ -14,6 +14,9 @@ func To(text string, maxBytes int) string {
 	return strings.ToValidUTF8(text[:maxBytes], "") + "…"
 }
 
+// OneLine joins a text's words with single spaces.
+func OneLine(text string) string { return strings.Join(strings.Fields(text), " ") }
+
 // List joins the first few names, and counts the others.
 func List(names []string, most int) string {
 	if len(names) > most {

@@ -98,12 +98,9 @@ func describe(burst []Change) notice {
 
 func listed(names []string) string {
 	var shown []string
-	for _, name := range names[:min(len(names), namesShown)] {
+	for _, name := range names {
 		words := strings.FieldsFunc(name, func(r rune) bool { return unicode.IsSpace(r) || unicode.IsControl(r) })
 		shown = append(shown, clip.To(strings.Join(words, " "), maxNameBytes))
 	}
-	if more := len(names) - len(shown); more > 0 {
-		return fmt.Sprintf("%s and %d more", strings.Join(shown, ", "), more)
-	}
-	return strings.Join(shown, ", ")
+	return clip.List(shown, namesShown)
 }

@@ -2,13 +2,11 @@ package gather
 
 import (
 	"io/fs"
-	"net/url"
 	"os"
 	"path"
 	"path/filepath"
-	"regexp"
+	"slices"
 	"strings"
-	"sync"
 
 	"github.com/mdbot/mdbot/internal/markdown"
 	"github.com/mdbot/mdbot/internal/picture"
@@ -18,17 +16,9 @@ import (
 // A lone file may lie in a home folder, which is too large to search through.
 const maxSearchedEntries = 200_000
 
-var imageTag = sync.OnceValue(func() *regexp.Regexp { return regexp.MustCompile(`(?i)<img\s(?:[^>]*?\s)?src=["']([^"']+)["']`) })
-
 // addImages puts each image where the document's link will find it, so the document's bytes can stay.
 func (p *plan) addImages(file *File, document *markdown.Document, top string) {
-	links := document.Links()
-	for _, tag := range imageTag().FindAllStringSubmatch(document.Text, -1) {
-		if address, err := url.Parse(tag[1]); err == nil {
-			links = append(links, markdown.Link{Target: address.Path, External: address.Scheme+address.Host != ""})
-		}
-	}
-	for _, link := range links {
+	for _, link := range slices.Concat(document.Links(), document.ImageTags()) {
 		if link.External || !picture.HasSuffix(link.Target) {
 			continue
 		}

@@ -65,7 +65,7 @@ func (d *Document) ownBody(index int) string {
 	if index+1 < len(headings) {
 		end = headings[index+1].Start
 	}
-	return oneLine(d.Text[min(headings[index].BodyStart, end):end])
+	return clip.OneLine(d.Text[min(headings[index].BodyStart, end):end])
 }
 
 // lineage names a heading and those above it, with their levels.

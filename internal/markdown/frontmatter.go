@@ -65,7 +65,7 @@ func (d *Document) brokenFrontMatter(e *syntaxError) error {
 	lines := lineCounter{text: d.Text}
 	line := lines.lineAt(skipSpace(d.Text, 0)) + e.line
 	return fault.New(fault.InvalidArgument, "The front matter of this document cannot be read at line %d: %s",
-		line, clip.To(strings.TrimSuffix(oneLine(e.reason), "."), 200)).
+		line, clip.To(strings.TrimSuffix(clip.OneLine(e.reason), "."), 200)).
 		Then("Mend it with mdbot_edit_document; until then its keys are ignored and cannot be set")
 }
 

@@ -9,6 +9,7 @@ import (
 	"strings"
 	"testing"
 
+	"github.com/mdbot/mdbot/internal/clip"
 	"github.com/mdbot/mdbot/internal/fault"
 )
 
@@ -55,7 +56,7 @@ func TestHeadingsAgreeWithCommonMark(t *testing.T) {
 	for i, example := range examples {
 		var want []string
 		for _, h := range heading.FindAllStringSubmatch(example[2], -1) {
-			want = append(want, h[1]+" "+oneLine(html.UnescapeString(tag.ReplaceAllString(h[2], ""))))
+			want = append(want, h[1]+" "+clip.OneLine(html.UnescapeString(tag.ReplaceAllString(h[2], ""))))
 		}
 		for _, lineEnd := range []string{"\n", "\r\n"} {
 			var got []string

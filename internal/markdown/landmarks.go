@@ -1,11 +1,11 @@
 package markdown
 
 import (
-	"regexp"
 	"slices"
 	"strings"
-	"sync"
 	"unicode"
+
+	"github.com/mdbot/mdbot/internal/pattern"
 )
 
 // Landmarks are the places in a document that the part of a link after '#' can name.
@@ -26,9 +26,7 @@ type Landmark struct {
 	Written string `json:"w,omitempty"` // with its markup, if it has any
 }
 
-var idPattern = sync.OnceValue(func() *regexp.Regexp {
-	return regexp.MustCompile(`(?:^|[\s\]])(\^[A-Za-z0-9-]+)[\s|]*$|\s(?i:id|name)\s*=\s*["']?([^\s"'<>]+)|\{:? ?#([^\s{}]+)[^{}]*\}`)
-})
+var idPattern = pattern.Lazy(`(?:^|[\s\]])(\^[A-Za-z0-9-]+)[\s|]*$|\s(?i:id|name)\s*=\s*["']?([^\s"'<>]+)|\{:? ?#([^\s{}]+)[^{}]*\}`)
 
 // Landmarks returns the document's headings and ids. Fenced code holds none.
 func (d *Document) Landmarks() *Landmarks {

@@ -3,7 +3,6 @@ package markdown
 import (
 	"html"
 	"net/url"
-	"regexp"
 	"slices"
 	"strings"
 	"sync"
@@ -12,6 +11,8 @@ import (
 	"github.com/yuin/goldmark/ast"
 	"github.com/yuin/goldmark/parser"
 	"github.com/yuin/goldmark/text"
+
+	"github.com/mdbot/mdbot/internal/pattern"
 )
 
 // Comments returns the ranges between %% marks, with the marks, in order. As in Obsidian, a mark that
@@ -38,7 +39,7 @@ func WithoutComments(line string) string {
 	return strings.TrimSpace(commentInLine().ReplaceAllString(line, ""))
 }
 
-var commentInLine = sync.OnceValue(func() *regexp.Regexp { return regexp.MustCompile(`%%.*?(%%|$)`) })
+var commentInLine = pattern.Lazy(`%%.*?(%%|$)`)
 
 // Code returns the ranges of code spans and code blocks, in order. Of a text that is too intricate for
 // ParseMetered, it returns only the fenced blocks.
@@ -77,29 +78,34 @@ func (d *Document) findCode() (code []Range) {
 	return code
 }
 
-var htmlImage = sync.OnceValue(func() *regexp.Regexp {
-	return regexp.MustCompile(`(?i)<img\s(?:[^<>]*?\s)?src\s*=\s*(?:"([^"<>]*)"|'([^'<>]*)')[^<>]*>`)
-})
+var htmlImage = pattern.Lazy(`(?i)<img\s(?:[^<>]*?\s)?src\s*=\s*(?:"([^"<>]*)"|'([^'<>]*)')[^<>]*>`)
 
 // HTMLLink is the kind of an <img> tag, whose Text is empty.
 const HTMLLink LinkKind = -1
 
+// ImageTags returns the <img> tags outside code, in order.
+func (d *Document) ImageTags() (tags []Link) {
+	if !strings.Contains(d.Text, "<i") && !strings.Contains(d.Text, "<I") { // far quicker than the pattern
+		return nil
+	}
+	for _, at := range htmlImage().FindAllStringSubmatchIndex(d.Text, -1) {
+		source := Range{max(at[2], at[4]), max(at[3], at[5])}
+		address, err := url.Parse(html.UnescapeString(d.slice(source)))
+		if err != nil || Covers(d.Code(), at[0]) {
+			continue
+		}
+		link := Link{Kind: HTMLLink, Embed: true, Target: address.Path, Line: d.LineAt(at[0]), Range: Range{at[0], at[1]}, TargetRange: source}
+		if link.FragmentRange, link.External = (Range{source.End, source.End}), address.Scheme+address.Host != ""; link.External {
+			link.Target = address.String()
+		}
+		tags = append(tags, link)
+	}
+	return tags
+}
+
 // VisibleLinks returns the links and <img> tags that a reader of the body would see, in order.
 func (d *Document) VisibleLinks() []Link {
-	all := slices.Clone(d.Links())
-	if strings.Contains(d.Text, "<i") || strings.Contains(d.Text, "<I") { // far quicker than the pattern
-		for _, at := range htmlImage().FindAllStringSubmatchIndex(d.Text, -1) {
-			source := Range{max(at[2], at[4]), max(at[3], at[5])}
-			address, err := url.Parse(html.UnescapeString(d.slice(source)))
-			if err == nil && !Covers(d.Code(), at[0]) {
-				link := Link{Kind: HTMLLink, Embed: true, Target: address.Path, Line: d.LineAt(at[0]), Range: Range{at[0], at[1]}, TargetRange: source}
-				if link.FragmentRange, link.External = (Range{source.End, source.End}), address.Scheme+address.Host != ""; link.External {
-					link.Target = address.String()
-				}
-				all = append(all, link)
-			}
-		}
-	}
+	all := slices.Concat(d.Links(), d.ImageTags())
 	hidden := d.Comments()
 	slices.SortStableFunc(all, func(a, b Link) int { return a.Range.Start - b.Range.Start })
 	return slices.DeleteFunc(all, func(l Link) bool { return l.Range.Start < d.BodyStart() || Covers(hidden, l.Range.Start) })

@@ -1,6 +1,10 @@
 package markdown
 
-import "strings"
+import (
+	"strings"
+
+	"github.com/mdbot/mdbot/internal/clip"
+)
 
 // FindQuote returns the places that hold a quote: letter for letter if any does, and else with other
 // white space between its words, as a paragraph has once it is wrapped anew.
@@ -29,7 +33,7 @@ func FindQuote(text, quote string) (places []Range) {
 		}
 		offsets = append(offsets, int32(at))
 	}
-	for at, wanted := 0, oneLine(quote); wanted != ""; {
+	for at, wanted := 0, clip.OneLine(quote); wanted != ""; {
 		n := strings.Index(squeezed.String()[at:], wanted)
 		if n < 0 {
 			break

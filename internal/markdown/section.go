@@ -66,7 +66,7 @@ type headingTest func(index int) bool
 // readingsOf returns the ways to understand a section's name, the most literal first.
 func (d *Document) readingsOf(name string) []headingTest {
 	exact := func(s string) string { return s }
-	loose := func(s string) string { return fold(oneLine(s)) }
+	loose := func(s string) string { return fold(clip.OneLine(s)) }
 	anchor, isAnchor := strings.CutPrefix(name, "#")
 	var readings []headingTest
 	if isAnchor {

@@ -6,6 +6,8 @@ import (
 	"unicode/utf8"
 
 	"golang.org/x/text/unicode/norm"
+
+	"github.com/mdbot/mdbot/internal/clip"
 )
 
 // tagLength returns the length of the inline tag that s starts with, its '#' already passed, or 0.
@@ -92,4 +94,4 @@ func firstTags(tags []string, limit int) []string {
 	return clean
 }
 
-func cleanTag(tag string) string { return norm.NFC.String(strings.TrimLeft(oneLine(tag), "# ")) }
+func cleanTag(tag string) string { return norm.NFC.String(strings.TrimLeft(clip.OneLine(tag), "# ")) }

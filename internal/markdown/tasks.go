@@ -1,11 +1,11 @@
 package markdown
 
 import (
-	"regexp"
 	"sort"
 	"strings"
-	"sync"
 	"time"
+
+	"github.com/mdbot/mdbot/internal/pattern"
 )
 
 // Task is a list item that starts with a checkbox.
@@ -17,9 +17,7 @@ type Task struct {
 	Checkbox int    // offset of the byte between the brackets
 }
 
-var duePattern = sync.OnceValue(func() *regexp.Regexp {
-	return regexp.MustCompile(`(?:\b(?i:due)::?|📅\x{FE0F}?)\s*(?:\[\[)?(\d{4}-\d\d-\d\d)`)
-})
+var duePattern = pattern.Lazy(`(?:\b(?i:due)::?|📅\x{FE0F}?)\s*(?:\[\[)?(\d{4}-\d\d-\d\d)`)
 
 // Tasks returns the document's tasks in order. Code and comments hold none.
 func (d *Document) Tasks() []Task {

@@ -118,8 +118,7 @@ func fold(s string) string {
 	return norm.NFC.String(strings.ToLower(strings.ToUpper(norm.NFC.String(s))))
 }
 
-// oneLine trims s and turns each run of white space into one space.
-func oneLine(s string) string { return strings.Join(strings.Fields(s), " ") }
+// clip.OneLine trims s and turns each run of white space into one space.
 
 // quoted quotes a name, shortened if need be, for a message.
 func quoted(s string) string { return fmt.Sprintf("%q", clip.To(s, 100)) }

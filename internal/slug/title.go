@@ -7,6 +7,8 @@ import (
 	"unicode"
 
 	"golang.org/x/text/unicode/norm"
+
+	"github.com/mdbot/mdbot/internal/clip"
 )
 
 // File systems allow 255 bytes; the rest is room for a number and the suffix.
@@ -46,7 +48,7 @@ func FromVaultTitle(title string) string {
 	for strings.Contains(name, "%%") { // opens a comment
 		name = strings.ReplaceAll(name, "%%", "%")
 	}
-	return portable(strings.Join(strings.Fields(name), " "))
+	return portable(clip.OneLine(name))
 }
 
 // portable makes a name that every system can hold and that reads back as its own slug.

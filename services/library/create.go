@@ -8,6 +8,7 @@ import (
 	"strings"
 	"time"
 
+	"github.com/mdbot/mdbot/internal/clip"
 	"github.com/mdbot/mdbot/internal/fault"
 	"github.com/mdbot/mdbot/internal/markdown"
 	"github.com/mdbot/mdbot/internal/slug"
@@ -22,7 +23,7 @@ var errTaken = errors.New("the name is taken")
 
 // CreateDocument never overwrites.
 func (s *Service) CreateDocument(ctx context.Context, req *mdbotv1.CreateDocumentRequest) (*mdbotv1.CreateDocumentResponse, error) {
-	title := strings.Join(strings.Fields(req.GetTitle()), " ")
+	title := clip.OneLine(req.GetTitle())
 	if title == "" {
 		return nil, fault.New(fault.InvalidArgument, "The title is blank").Then("Give the document a title")
 	}

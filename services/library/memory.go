@@ -6,14 +6,14 @@ import (
 	"errors"
 	"fmt"
 	"path"
-	"regexp"
 	"slices"
 	"strings"
-	"sync"
 	"time"
 
+	"github.com/mdbot/mdbot/internal/clip"
 	"github.com/mdbot/mdbot/internal/fault"
 	"github.com/mdbot/mdbot/internal/markdown"
+	"github.com/mdbot/mdbot/internal/pattern"
 	"github.com/mdbot/mdbot/internal/rpc"
 	"github.com/mdbot/mdbot/internal/slug"
 	mdbotv1 "github.com/mdbot/mdbot/proto/mdbot/v1"
@@ -23,11 +23,11 @@ import (
 const maxNoteBytes = 8 << 10
 
 // noteStart matches a list item's marker, and the date and author unless a person left them out.
-var noteStart = sync.OnceValue(func() *regexp.Regexp { return regexp.MustCompile(`^[-*+] +(\d{4}-\d\d-\d\d \(.*?\): )?`) })
+var noteStart = pattern.Lazy(`^[-*+] +(\d{4}-\d\d-\d\d \(.*?\): )?`)
 
 // Remember looks for the note and adds it under the document's lock, so callers at once lose nothing and repeat nothing.
 func (s *Service) Remember(ctx context.Context, req *mdbotv1.RememberRequest) (*mdbotv1.RememberResponse, error) {
-	text, project := strings.TrimSpace(req.GetText()), strings.Join(strings.Fields(req.GetProject()), " ")
+	text, project := strings.TrimSpace(req.GetText()), clip.OneLine(req.GetProject())
 	switch {
 	case noteKey(text) == "":
 		return nil, fault.New(fault.InvalidArgument, "There is nothing to remember").Then("Pass the fact as text")
@@ -88,13 +88,13 @@ func noteItem(text, author string, now time.Time) string {
 			lines[i] = "  " + lines[i]
 		}
 	}
-	author = strings.ReplaceAll(strings.Join(strings.Fields(author), " "), "):", ")")
+	author = strings.ReplaceAll(clip.OneLine(author), "):", ")")
 	return fmt.Sprintf("- %s (%s): %s", now.Format(time.DateOnly), strings.TrimSuffix(author, ":"), strings.Join(lines, "\n"))
 }
 
 // noteKey is the same for notes that differ only in letter case, spacing or a last full stop.
 func noteKey(text string) string {
-	return strings.TrimRight(slug.Fold(strings.Join(strings.Fields(text), " ")), ". ")
+	return strings.TrimRight(slug.Fold(clip.OneLine(text)), ". ")
 }
 
 func noteKeys(d *markdown.Document) (keys []string) {

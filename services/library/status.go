@@ -4,12 +4,11 @@ import (
 	"cmp"
 	"context"
 	"path"
-	"regexp"
 	"slices"
 	"strings"
-	"sync"
 	"time"
 
+	"github.com/mdbot/mdbot/internal/pattern"
 	"github.com/mdbot/mdbot/internal/slug"
 	mdbotv1 "github.com/mdbot/mdbot/proto/mdbot/v1"
 	"github.com/mdbot/mdbot/services/library/internal/catalog"
@@ -19,9 +18,7 @@ const maxReported = 100
 
 // copyMark matches what iCloud, Google Drive, Dropbox, Nextcloud, Obsidian Sync and Syncthing add to the
 // name of a copy.
-var copyMark = sync.OnceValue(func() *regexp.Regexp {
-	return regexp.MustCompile(`(?i)( [2-9]| \([1-9]\)| \([^()]*conflict[^()]*\)|\.sync-conflict-[\w-]+)$`)
-})
+var copyMark = pattern.Lazy(`(?i)( [2-9]| \([1-9]\)| \([^()]*conflict[^()]*\)|\.sync-conflict-[\w-]+)$`)
 
 // GetStatus reports the library's size and health.
 func (s *Service) GetStatus(ctx context.Context, req *mdbotv1.GetStatusRequest) (*mdbotv1.GetStatusResponse, error) {

@@ -45,7 +45,7 @@ func (s *Service) rowsOf(ctx context.Context, subjects ...review.Subject) ([]cat
 func (s *Service) foundRowsOf(ctx context.Context, subjects ...review.Subject) ([]catalog.Document, error) {
 	rows, err := s.rowsOf(ctx, subjects...)
 	if !slices.ContainsFunc(rows, func(row catalog.Document) bool {
-		return row.ID != 0 && row.State != catalog.Deleted && !s.folder.Has(row.Path)
+		return row.IsLive() && !s.folder.Has(row.Path)
 	}) {
 		return rows, err
 	}

@@ -120,7 +120,7 @@ func (s *Service) UpdateTask(ctx context.Context, req *mdbotv1.UpdateTaskRequest
 	return &mdbotv1.UpdateTaskResponse{Result: outcome.result}, err
 }
 
-func taskKey(text string) string { return slug.Fold(strings.Join(strings.Fields(text), " ")) }
+func taskKey(text string) string { return slug.Fold(clip.OneLine(text)) }
 
 // findTask takes a task's whole text, with or without its checkbox, or else a part that only one task has.
 func findTask(tasks []markdown.Task, req *mdbotv1.UpdateTaskRequest) (markdown.Task, error) {

@@ -11,6 +11,7 @@ import (
 	"strings"
 	"time"
 
+	"github.com/mdbot/mdbot/internal/clip"
 	"github.com/mdbot/mdbot/internal/fault"
 	"github.com/mdbot/mdbot/internal/markdown"
 	"github.com/mdbot/mdbot/internal/slug"
@@ -165,7 +166,7 @@ func (s *Service) CreateFromTemplate(ctx context.Context, req *mdbotv1.CreateFro
 	}
 	document, vault := cmp.Or(req.GetDocument(), &mdbotv1.CreateDocumentRequest{}), s.vaultTemplates()
 	values := template.Values{
-		Title: strings.Join(strings.Fields(document.GetTitle()), " "), Project: strings.TrimSpace(document.GetProject()),
+		Title: clip.OneLine(document.GetTitle()), Project: strings.TrimSpace(document.GetProject()),
 		Variables: map[string]string{}, Now: time.Now(), DateFormat: vault.DateFormat, TimeFormat: vault.TimeFormat,
 	}
 	if values.Title == "" {

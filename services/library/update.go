@@ -5,6 +5,7 @@ import (
 	"encoding/json"
 	"strings"
 
+	"github.com/mdbot/mdbot/internal/clip"
 	"github.com/mdbot/mdbot/internal/fault"
 	"github.com/mdbot/mdbot/internal/markdown"
 	mdbotv1 "github.com/mdbot/mdbot/proto/mdbot/v1"
@@ -81,7 +82,7 @@ func replaceText(d *markdown.Document, text string) (markdown.Edit, error) {
 
 func (r *revision) addMetadataStep(req *mdbotv1.UpdateDocumentRequest) error {
 	change := markdown.MetadataChange{
-		Title: strings.Join(strings.Fields(req.GetTitle()), " "), Project: strings.TrimSpace(req.GetProject()),
+		Title: clip.OneLine(req.GetTitle()), Project: strings.TrimSpace(req.GetProject()),
 		Tags: req.GetTags(), AddTags: req.GetAddTags(), RemoveTags: req.GetRemoveTags(),
 	}
 	if req.GetPropertiesJson() != "" {

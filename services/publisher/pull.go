@@ -171,7 +171,7 @@ func (e *exchange) merge(ctx context.Context, t *tie, source *mdbotv1.GetSourceR
 		return nil, fault.New(fault.Conflict, "%s has changed, and merging it could bring back a text that was purged", t.URL).Then("Unpublish it, and publish the document again")
 	}
 	ours := body(local.Text)
-	merged, conflicts := markdown.Merge(body(t.Base), strings.ReplaceAll(ours, "\r\n", "\n"), body(remote))
+	merged, conflicts := markdown.Merge(body(t.Base), markdown.ToLF(ours), body(remote))
 	whole := local.Text[:len(local.Text)-len(ours)] + merged
 	if strings.TrimSpace(whole) == "" {
 		return nil, fault.New(fault.Conflict, "The page %s is empty now", t.URL).Then("Delete the document if that is meant")

@@ -17,6 +17,7 @@ import (
 	"unicode"
 	"unicode/utf8"
 
+	"github.com/mdbot/mdbot/internal/clip"
 	"github.com/mdbot/mdbot/internal/fault"
 	mdbotv1 "github.com/mdbot/mdbot/proto/mdbot/v1"
 	"github.com/mdbot/mdbot/services/embedder/internal/worker"
@@ -192,7 +193,7 @@ func (e *Embedder) post(ctx context.Context, texts []string, timeout time.Durati
 	if response.StatusCode == http.StatusOK {
 		return decode(body, len(texts))
 	}
-	said := strings.Join(strings.Fields(string(body)), " ")
+	said := clip.OneLine(string(body))
 	if e.apiKey != "" {
 		said = strings.ReplaceAll(said, e.apiKey, "…")
 	}

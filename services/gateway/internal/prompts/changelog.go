@@ -6,7 +6,6 @@ import (
 	"fmt"
 	"slices"
 	"strconv"
-	"strings"
 	"time"
 
 	"github.com/modelcontextprotocol/go-sdk/mcp"
@@ -113,7 +112,7 @@ func describeChange(d *mdbotv1.DocumentInfo, versions []*mdbotv1.Version, since 
 }
 
 func describeVersion(v *mdbotv1.Version) string {
-	return clip.To(strings.Join(strings.Fields(v.GetTimestamp().AsTime().Format(time.DateOnly)+" by "+v.GetAuthor()+": "+v.GetSummary()), " "), 240)
+	return clip.To(clip.OneLine(v.GetTimestamp().AsTime().Format(time.DateOnly)+" by "+v.GetAuthor()+": "+v.GetSummary()), 240)
 }
 
 func (r Request) deletions(ctx context.Context, log mdbotv1.LibraryServiceClient, project string, since time.Time, room int) (text string, err error) {

@@ -60,7 +60,7 @@ func (r Request) latest(ctx context.Context, project string) (*mdbotv1.ListDocum
 }
 
 func entry(d *mdbotv1.DocumentInfo) string {
-	return "- `" + d.GetSlug() + "` (" + clip.To(strings.Join(strings.Fields(d.GetTitle()), " "), maxTitleBytes) + ")"
+	return "- `" + d.GetSlug() + "` (" + clip.To(clip.OneLine(d.GetTitle()), maxTitleBytes) + ")"
 }
 
 func scanNote(list *mdbotv1.ListDocumentsResponse) string {

@@ -7,12 +7,12 @@ import (
 	"slices"
 	"strconv"
 	"strings"
-	"sync"
 
 	"google.golang.org/protobuf/proto"
 	"google.golang.org/protobuf/reflect/protoreflect"
 
 	"github.com/mdbot/mdbot/internal/fault"
+	"github.com/mdbot/mdbot/internal/pattern"
 	"github.com/mdbot/mdbot/internal/slug"
 	mdbotv1 "github.com/mdbot/mdbot/proto/mdbot/v1"
 )
@@ -21,18 +21,14 @@ import (
 // The first group is what comes before it. Replicas of other releases send these sentences too, and the tests of
 // several libraries hold the services to them.
 var (
-	candidates = pattern(`^(.*(?:the nearest are|one of these as slug): )(.+)$`)
-	movedTo    = pattern(`^(.* was moved, and is now )(.+)$`)
-	otherSlugs = pattern(`(is only a symbolic link to |belongs to the document |^This is a new page\. The document )(.)`)
-	leading    = pattern(`^()(.+ (?:was deleted or moved|was moved, and is now |is taken|was not pulled\. |matches ".*" in the setting protected))`)
+	candidates = pattern.Lazy(`^(.*(?:the nearest are|one of these as slug): )(.+)$`)
+	movedTo    = pattern.Lazy(`^(.* was moved, and is now )(.+)$`)
+	otherSlugs = pattern.Lazy(`(is only a symbolic link to |belongs to the document |^This is a new page\. The document )(.)`)
+	leading    = pattern.Lazy(`^()(.+ (?:was deleted or moved|was moved, and is now |is taken|was not pulled\. |matches ".*" in the setting protected))`)
 )
 
 // A slug that is one of these cannot be told from the word, unless it is quoted.
 var determiners = strings.Fields("a an the this that it its one each any another no all them")
-
-func pattern(source string) func() *regexp.Regexp {
-	return sync.OnceValue(func() *regexp.Regexp { return regexp.MustCompile(source) })
-}
 
 // wording puts a library's name before the slugs in its errors and warnings, since agents copy them.
 type wording struct {

@@ -4,6 +4,7 @@ import (
 	"context"
 	"strings"
 
+	"github.com/mdbot/mdbot/internal/clip"
 	mdbotv1 "github.com/mdbot/mdbot/proto/mdbot/v1"
 )
 
@@ -48,7 +49,7 @@ type version struct {
 func (out *versionList) Markdown() string {
 	lines := []string{facts("`"+out.Slug+"`", out.heading("version"))}
 	for _, v := range out.Versions {
-		lines = append(lines, "- "+facts(v.VersionID, v.Timestamp, "by "+v.Author, count(v.WordCount, "word"), strings.Join(strings.Fields(v.Summary), " ")))
+		lines = append(lines, "- "+facts(v.VersionID, v.Timestamp, "by "+v.Author, count(v.WordCount, "word"), clip.OneLine(v.Summary)))
 	}
 	return strings.Join(lines, "\n")
 }

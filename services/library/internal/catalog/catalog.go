@@ -7,12 +7,11 @@ import (
 	"fmt"
 	"io/fs"
 	"path"
-	"regexp"
 	"strings"
-	"sync"
 	"time"
 
 	"github.com/mdbot/mdbot/internal/fault"
+	"github.com/mdbot/mdbot/internal/pattern"
 	"github.com/mdbot/mdbot/internal/slug"
 )
 
@@ -116,7 +115,10 @@ type Document struct {
 }
 
 // Slug is the document's public name.
-func (d *Document) Slug() slug.Slug { return slug.FromPath(d.Path) }
+func (d Document) Slug() slug.Slug { return slug.FromPath(d.Path) }
+
+// IsLive reports whether the document is known and not deleted, though it may be hidden.
+func (d Document) IsLive() bool { return d.ID != 0 && d.State != Deleted }
 
 // ParkedPath is where the history of a deleted document is found once another has moved to its path.
 func ParkedPath(file string, lastVersion int64) string {
@@ -124,9 +126,7 @@ func ParkedPath(file string, lastVersion int64) string {
 	return fmt.Sprintf("%s (deleted v%d)%s", strings.TrimSuffix(file, suffix), lastVersion, suffix)
 }
 
-var parkedEnd = sync.OnceValue(func() *regexp.Regexp {
-	return regexp.MustCompile(` \(deleted v\d+\)(\.\w+)$`)
-})
+var parkedEnd = pattern.Lazy(` \(deleted v\d+\)(\.\w+)$`)
 
 // UnparkedPath undoes ParkedPath, and leaves any other path alone.
 func UnparkedPath(file string) string {

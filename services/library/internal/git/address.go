@@ -9,12 +9,13 @@ import (
 	"unicode/utf8"
 
 	"github.com/mdbot/mdbot/internal/fault"
+	"github.com/mdbot/mdbot/internal/pattern"
 )
 
 var (
-	scpLike        = pattern(`^(\w[\w.+-]*@)?(\w[\w.-]*|\[[\da-fA-F:]+\]):(/?[^-:/@][^@]*)$`)
-	loginInURL     = pattern(`(https?://)[^/\s]*@`)
-	unfitForBranch = pattern(`[\x00-\x20\x7f~^:?*\[\\]|\.\.|@\{|//|^[-/.]|[/.]$|/\.|\.lock(/|$)|^@$|^HEAD$|^$`)
+	scpLike        = pattern.Lazy(`^(\w[\w.+-]*@)?(\w[\w.-]*|\[[\da-fA-F:]+\]):(/?[^-:/@][^@]*)$`)
+	loginInURL     = pattern.Lazy(`(https?://)[^/\s]*@`)
+	unfitForBranch = pattern.Lazy(`[\x00-\x20\x7f~^:?*\[\\]|\.\.|@\{|//|^[-/.]|[/.]$|/\.|\.lock(/|$)|^@$|^HEAD$|^$`)
 )
 
 const (

@@ -6,15 +6,16 @@ import (
 	"strings"
 
 	"github.com/mdbot/mdbot/internal/fault"
+	"github.com/mdbot/mdbot/internal/pattern"
 )
 
 var (
-	pushVerdict       = pattern(`(?m)^!\t\S+\t\[(?:remote )?rejected\] \((.*)\)`)
-	behindRemote      = pattern(`^(fetch first|non-fast-forward|incorrect old value)|cannot lock ref '[^']*': (is at|reference already exists)`)
-	untrustedHost     = pattern(`(?i)host key verification failed`)
-	refusedLogin      = pattern(`(?i)authentication failed|could not read (username|password)|permission denied \(|permission to .* denied|access denied|returned error: 40[13]`)
-	noRepository      = pattern(`(?i)not found|does not appear to be a git repository|not exported|is this a git repository`)
-	connectionTrouble = pattern(`(?i)unable to access|could not read from remote|hung up|rpc failed`)
+	pushVerdict       = pattern.Lazy(`(?m)^!\t\S+\t\[(?:remote )?rejected\] \((.*)\)`)
+	behindRemote      = pattern.Lazy(`^(fetch first|non-fast-forward|incorrect old value)|cannot lock ref '[^']*': (is at|reference already exists)`)
+	untrustedHost     = pattern.Lazy(`(?i)host key verification failed`)
+	refusedLogin      = pattern.Lazy(`(?i)authentication failed|could not read (username|password)|permission denied \(|permission to .* denied|access denied|returned error: 40[13]`)
+	noRepository      = pattern.Lazy(`(?i)not found|does not appear to be a git repository|not exported|is this a git repository`)
+	connectionTrouble = pattern.Lazy(`(?i)unable to access|could not read from remote|hung up|rpc failed`)
 )
 
 // ErrBehind marks a push that lost a race with another.

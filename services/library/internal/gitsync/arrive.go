@@ -7,7 +7,6 @@ import (
 	"os"
 	"path"
 	"path/filepath"
-	"regexp"
 	"slices"
 	"strings"
 	"sync"
@@ -16,6 +15,7 @@ import (
 	"golang.org/x/sync/errgroup"
 
 	"github.com/mdbot/mdbot/internal/fault"
+	"github.com/mdbot/mdbot/internal/pattern"
 	"github.com/mdbot/mdbot/services/library/internal/catalog"
 	"github.com/mdbot/mdbot/services/library/internal/folder"
 	"github.com/mdbot/mdbot/services/library/internal/git"
@@ -168,9 +168,7 @@ func (r *round) belongs(file string) bool {
 }
 
 // gitsOwn matches the ways to spell .git on any file system.
-var gitsOwn = sync.OnceValue(func() *regexp.Regexp {
-	return regexp.MustCompile(`(?i)(^|[/\\])\p{Cf}*(\.\p{Cf}*g\p{Cf}*i\p{Cf}*t|git~\d+)[\p{Cf}. ]*($|[/\\:])`)
-})
+var gitsOwn = pattern.Lazy(`(?i)(^|[/\\])\p{Cf}*(\.\p{Cf}*g\p{Cf}*i\p{Cf}*t|git~\d+)[\p{Cf}. ]*($|[/\\:])`)
 
 // isSafe holds against a repository that was made to have files written elsewhere.
 func isSafe(file string) bool {

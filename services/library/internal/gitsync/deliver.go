@@ -35,7 +35,7 @@ func (d *delivery) deliver(ctx context.Context, a arrival, rows map[string]catal
 	}
 	text := d.asDocument(a.Path, raw)
 	if a.From != a.Path {
-		if text != nil && from.State == catalog.Present && !isLive(to) {
+		if text != nil && from.State == catalog.Present && !to.IsLive() {
 			return d.move(ctx, a, from, text)
 		}
 		removed, err := d.remove(ctx, arrival{git.Edit{From: a.From, Path: a.From, Before: a.Before}, a.touches}, from)
@@ -50,8 +50,6 @@ func (d *delivery) deliver(ctx context.Context, a arrival, rows map[string]catal
 	}
 	return d.write(ctx, a, to, text)
 }
-
-func isLive(row catalog.Document) bool { return row.ID != 0 && row.State != catalog.Deleted }
 
 // asDocument is nil for a file that the library does not take as one.
 func (d *delivery) asDocument(file string, raw []byte) *ledger.Text {
@@ -79,7 +77,7 @@ func (d *delivery) present(ctx context.Context, a arrival, file string, row *cat
 		return nil, nil
 	case fault.Is(err, fault.NotText), fault.Is(err, fault.TooLarge):
 		return nil, d.clearAway(ctx, d.prefix+file, a.Before)
-	case err != nil || current.Revision == coming || isLive(*row) && current.Revision == row.Revision:
+	case err != nil || current.Revision == coming || row.IsLive() && current.Revision == row.Revision:
 		return current, err
 	}
 	if a.Before.Exists() { // the library may have ignored it until now
@@ -216,7 +214,7 @@ func (d *delivery) remove(ctx context.Context, a arrival, row catalog.Document) 
 	if d.top.Has(a.Path) && !d.top.Holds(a.Path) {
 		return nil, nil // that is another file, whose name differs in case
 	}
-	if !isLive(row) {
+	if !row.IsLive() {
 		return nil, d.clearAway(ctx, a.Path, a.Before)
 	}
 	current, err := d.present(ctx, a, row.Path, &row, "")

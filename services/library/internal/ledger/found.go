@@ -95,7 +95,7 @@ func (l *Ledger) RecordFound(ctx context.Context, path string, current *Text) (c
 
 // RecordMissing notes a deletion by another program that no scan has seen yet.
 func (l *Ledger) RecordMissing(ctx context.Context, row catalog.Document) (catalog.Document, error) {
-	if row.ID == 0 || row.State == catalog.Deleted {
+	if !row.IsLive() {
 		return row, nil
 	}
 	change, err := l.StageDeletion(ctx, row, Note{Author: External, Summary: "Deleted"})

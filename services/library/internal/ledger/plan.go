@@ -217,7 +217,7 @@ func (l *Ledger) record(ctx context.Context, plan Plan) error {
 	for _, step := range plan.Documents {
 		known, note := rows[step.From], Note{Author: plan.Author, Summary: step.Summary}
 		text, unreadable := l.Read(step.To)
-		if unreadable != nil || known.ID == 0 || known.State == catalog.Deleted || known.Revision != step.Before {
+		if unreadable != nil || !known.IsLive() || known.Revision != step.Before {
 			continue
 		}
 		var change *Change

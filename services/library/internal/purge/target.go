@@ -2,12 +2,11 @@ package purge
 
 import (
 	"fmt"
-	"regexp"
 	"slices"
-	"sync"
 
 	"github.com/mdbot/mdbot/internal/markdown"
 	"github.com/mdbot/mdbot/internal/needle"
+	"github.com/mdbot/mdbot/internal/pattern"
 	"github.com/mdbot/mdbot/services/library/internal/catalog"
 	"github.com/mdbot/mdbot/services/library/internal/history"
 )
@@ -43,7 +42,7 @@ func (t *Target) isIn(raw []byte) bool {
 	return t.Text.In(string(raw))
 }
 
-var namelessPath = sync.OnceValue(func() *regexp.Regexp { return regexp.MustCompile(`^purged-[0-9a-f]{6}-\d+\.md$`) })
+var namelessPath = pattern.Lazy(`^purged-[0-9a-f]{6}-\d+\.md$`)
 
 // NamelessPrefix starts the name that a purged document gets. It has too little of a hash to tell the name, and enough to be found by it.
 func NamelessPrefix(file string) string {

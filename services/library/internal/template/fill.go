@@ -143,7 +143,7 @@ func (t *Template) fillFrontMatter(m masked, texts []string, title string) (fron
 	}
 	if key, own := textProperty(parsed.Properties, "title"); own != "" {
 		if filled, _ := changed[key].(string); strings.Contains(filled, title) {
-			title = strings.Join(strings.Fields(filled), " ")
+			title = clip.OneLine(filled)
 		}
 		changed[key] = title
 	}

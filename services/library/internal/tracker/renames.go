@@ -24,7 +24,7 @@ const (
 // comes ahead of the watcher records it as a new document.
 func (t *Tracker) FollowRenameTo(ctx context.Context, file string) error {
 	rows, err := t.ledger.Catalog.Documents(ctx, file)
-	if err != nil || isLive(rows[file]) || !t.ledger.Folder.Has(file) {
+	if err != nil || rows[file].IsLive() || !t.ledger.Folder.Has(file) {
 		return err
 	}
 	text, unreadable := t.ledger.Read(file)
@@ -61,8 +61,6 @@ func (t *Tracker) followRenamesOf(ctx context.Context, missing []string) error {
 	return t.followRenames(ctx, missing, slices.Concat(found.changed...))
 }
 
-func isLive(row catalog.Document) bool { return row.ID != 0 && row.State != catalog.Deleted }
-
 // followRenames finds the documents among former that are now among current, and moves their history.
 func (t *Tracker) followRenames(ctx context.Context, former, current []string) error {
 	former = slices.DeleteFunc(slices.Clone(former), t.ledger.Folder.Holds)
@@ -75,13 +73,13 @@ func (t *Tracker) followRenames(ctx context.Context, former, current []string) e
 	}
 	var gone []catalog.Document
 	for _, file := range former {
-		if row := rows[file]; isLive(row) && !t.ledger.Folder.HasBackup(file, row.SizeBytes, row.ModifiedAt) {
+		if row := rows[file]; row.IsLive() && !t.ledger.Folder.HasBackup(file, row.SizeBytes, row.ModifiedAt) {
 			gone = append(gone, row)
 		}
 	}
 	var arrivals []arrival
 	for i := 0; i < len(current) && len(gone) > 0; i++ {
-		if !isLive(rows[current[i]]) && t.checkMember(current[i]) == nil {
+		if !rows[current[i]].IsLive() && t.checkMember(current[i]) == nil {
 			if text, err := t.ledger.Read(current[i]); err == nil {
 				arrivals = append(arrivals, arrival{text.Path, text.Revision, filestat.Stamp(text.Info)})
 			}
@@ -200,7 +198,7 @@ func (t *Tracker) recordRenames(ctx context.Context, renames []rename) error {
 			// Pairing went ahead without the locks.
 			from := rows[r.from.Path]
 			text, err := t.ledger.Read(r.to.path)
-			if err != nil || from.VersionID != r.from.VersionID || isLive(rows[r.to.path]) || t.ledger.Folder.Holds(from.Path) {
+			if err != nil || from.VersionID != r.from.VersionID || rows[r.to.path].IsLive() || t.ledger.Folder.Holds(from.Path) {
 				continue
 			}
 			change, err := t.ledger.StageMove(ctx, from, text, ledger.Note{Author: ledger.External})

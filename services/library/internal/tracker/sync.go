@@ -187,7 +187,7 @@ func (r *recording) add(ctx context.Context, how pass, seen sighting) (err error
 		change, err = r.ledger.StageFound(ctx, row, seen.text)
 	case errors.Is(seen.err, folder.ErrMissing):
 		switch {
-		case row.ID == 0 || row.State == catalog.Deleted:
+		case !row.IsLive():
 		case !how.final:
 			r.missing = append(r.missing, seen.path)
 		case r.ledger.Folder.HasBackup(seen.path, row.SizeBytes, row.ModifiedAt):

@@ -22,7 +22,7 @@ func (un *Undo) foreseeMoves(ctx context.Context) {
 			return known
 		}
 		row, _ := un.Ledger.Row(ctx, file) // the move itself would say what is wrong
-		return row.ID != 0 && row.State != catalog.Deleted
+		return row.IsLive()
 	}
 	for _, d := range un.deeds {
 		switch u := d.undoing; {

@@ -24,7 +24,7 @@ func toDOCX(ctx context.Context, title string, article render.Article, converter
 		if strings.Contains(warning, "rsvg-convert") {
 			warning = "An SVG image shows only in newer word processors. For the others, install rsvg-convert (librsvg)."
 		}
-		warnings = append(warnings, "pandoc: "+clip.To(strings.Join(strings.Fields(warning), " "), maxWarningBytes))
+		warnings = append(warnings, "pandoc: "+clip.To(clip.OneLine(warning), maxWarningBytes))
 	}
 	if article.HasDiagram {
 		warnings = append(warnings, "In DOCX a Mermaid diagram stays as its text. HTML and PDF draw it.")

@@ -5,20 +5,19 @@ import (
 	"fmt"
 	"iter"
 	"path"
-	"regexp"
 	"slices"
 	"strings"
-	"sync"
 
 	"github.com/mdbot/mdbot/internal/fault"
 	"github.com/mdbot/mdbot/internal/markdown"
+	"github.com/mdbot/mdbot/internal/pattern"
 	mdbotv1 "github.com/mdbot/mdbot/proto/mdbot/v1"
 )
 
 var (
-	publishKey     = sync.OnceValue(func() *regexp.Regexp { return regexp.MustCompile(`(?im)^publish\s*[:=]`) })
-	publishRefusal = sync.OnceValue(func() *regexp.Regexp { return regexp.MustCompile(`(?i)^publish *[:=] *["']?(false|no)["']?\s*$`) })
-	conflictMarker = sync.OnceValue(func() *regexp.Regexp { return regexp.MustCompile(`^(?:<{7}|>{7})(?: (.*?))?\r?$`) })
+	publishKey     = pattern.Lazy(`(?im)^publish\s*[:=]`)
+	publishRefusal = pattern.Lazy(`(?i)^publish *[:=] *["']?(false|no)["']?\s*$`)
+	conflictMarker = pattern.Lazy(`^(?:<{7}|>{7})(?: (.*?))?\r?$`)
 )
 
 // linesStartingWith yields lines without their LF, each with its offset. It spares a pattern most of a long text.

@@ -1,12 +1,11 @@
 package portable
 
 import (
-	"regexp"
 	"strings"
-	"sync"
 
 	"github.com/mdbot/mdbot/internal/fault"
 	"github.com/mdbot/mdbot/internal/markdown"
+	"github.com/mdbot/mdbot/internal/pattern"
 )
 
 func unclear(text string, offset int) error {
@@ -30,7 +29,7 @@ func comments(text *markdown.Document) ([]markdown.Range, error) {
 	return all, nil
 }
 
-var markOrBreak = sync.OnceValue(func() *regexp.Regexp { return regexp.MustCompile(`%%|\n[ \t]*\n`) })
+var markOrBreak = pattern.Lazy(`%%|\n[ \t]*\n`)
 
 // scrub removes the comments that are no syntax to the parser, as in HTML or in a link's text. It fails at a
 // mark that has no partner in its paragraph.

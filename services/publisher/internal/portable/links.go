@@ -7,6 +7,7 @@ import (
 	"strings"
 	"sync"
 
+	"github.com/mdbot/mdbot/internal/clip"
 	"github.com/mdbot/mdbot/internal/markdown"
 	"github.com/mdbot/mdbot/internal/slug"
 	mdbotv1 "github.com/mdbot/mdbot/proto/mdbot/v1"
@@ -92,7 +93,7 @@ func fromWikiLink(link markdown.Link, address string, isImage bool) string {
 	return "[" + text + "](" + address + ")"
 }
 
-func labelKey(label string) string { return slug.Fold(strings.Join(strings.Fields(label), " ")) }
+func labelKey(label string) string { return slug.Fold(clip.OneLine(label)) }
 
 // flattenReferences leaves the text of [text][label], [label][] and [label], where the definition is going.
 func (c *converter) flattenReferences() {

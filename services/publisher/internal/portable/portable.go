@@ -7,13 +7,13 @@ import (
 	"crypto/sha256"
 	"fmt"
 	"path"
-	"regexp"
 	"slices"
 	"strings"
-	"sync"
 
 	"github.com/mdbot/mdbot/internal/fault"
 	"github.com/mdbot/mdbot/internal/markdown"
+	"github.com/mdbot/mdbot/internal/pattern"
+	"github.com/mdbot/mdbot/internal/picture"
 	mdbotv1 "github.com/mdbot/mdbot/proto/mdbot/v1"
 )
 
@@ -108,13 +108,12 @@ func Make(source *mdbotv1.GetSourceResponse, addresses Addresses, onSite ...stri
 }
 
 var (
-	imageSuffix = sync.OnceValue(func() *regexp.Regexp { return regexp.MustCompile(`(?i)\.(png|jpe?g|gif|webp|svg|avif)$`) })
-	imageSize   = sync.OnceValue(func() *regexp.Regexp { return regexp.MustCompile(`(^|\\?\|)\d+(x\d+)?$`) })
-	notInAName  = sync.OnceValue(func() *regexp.Regexp { return regexp.MustCompile(`[^\w-]+`) })
+	imageSize  = pattern.Lazy(`(^|\\?\|)\d+(x\d+)?$`)
+	notInAName = pattern.Lazy(`[^\w-]+`)
 )
 
 func isImage(link markdown.Link) bool {
-	return link.Embed || link.Kind == markdown.DefinitionLink && imageSuffix().MatchString(link.Target)
+	return link.Embed || link.Kind == markdown.DefinitionLink && picture.HasSuffix(link.Target)
 }
 
 // isOnThisMachine knows file: URLs and Windows drives.

@@ -6,6 +6,8 @@ import (
 
 	"golang.org/x/net/html"
 	"golang.org/x/net/html/atom"
+
+	"github.com/mdbot/mdbot/internal/clip"
 )
 
 func element(kind atom.Atom, class string, children ...*html.Node) *html.Node {
@@ -52,7 +54,7 @@ func setAttribute(node *html.Node, name, value string) {
 }
 
 // textOf is what a reader would see, on one line.
-func textOf(node *html.Node) string { return strings.Join(strings.Fields(rawTextOf(node)), " ") }
+func textOf(node *html.Node) string { return clip.OneLine(rawTextOf(node)) }
 
 func rawTextOf(node *html.Node) string {
 	var text strings.Builder

@@ -3,15 +3,14 @@ package render
 import (
 	"cmp"
 	"net/url"
-	"regexp"
 	"slices"
 	"strings"
-	"sync"
 
 	"golang.org/x/net/html"
 	"golang.org/x/net/html/atom"
 
 	"github.com/mdbot/mdbot/internal/clip"
+	"github.com/mdbot/mdbot/internal/pattern"
 )
 
 const maxSummaryBytes = 200
@@ -108,7 +107,7 @@ func (d *dresser) dressLink(link *html.Node) {
 	setAttribute(link, "href", address)
 }
 
-var obsidianMarks = sync.OnceValue(func() *regexp.Regexp { return regexp.MustCompile(`==([^\s=](?:[^=\n]*[^\s=])?)==| \^[a-zA-Z0-9-]+$`) })
+var obsidianMarks = pattern.Lazy(`==([^\s=](?:[^=\n]*[^\s=])?)==| \^[a-zA-Z0-9-]+$`)
 
 // dressText sets ==highlights==, and hides the ^ids of blocks.
 func dressText(node *html.Node) {
@@ -128,7 +127,7 @@ func dressText(node *html.Node) {
 	node.Data = text[done:]
 }
 
-var calloutMark = sync.OnceValue(func() *regexp.Regexp { return regexp.MustCompile(`^\[!([\w-]+)\]([+-]?)[ \t]*`) })
+var calloutMark = pattern.Lazy(`^\[!([\w-]+)\]([+-]?)[ \t]*`)
 
 // calloutTones sorts GitHub's and Obsidian's kinds. Any other is a note.
 var calloutTones = map[string]string{

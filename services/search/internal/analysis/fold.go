@@ -10,6 +10,8 @@ import (
 	"unicode/utf8"
 
 	"golang.org/x/text/unicode/norm"
+
+	"github.com/mdbot/mdbot/internal/clip"
 )
 
 // Version names the rules of this package. An index made under other rules is rebuilt.
@@ -40,7 +42,7 @@ func Fold(text string) string {
 
 // Key is the form in which whole values, such as titles and tags, are compared.
 func Key(text string) string {
-	return strings.Join(strings.Fields(Fold(text)), " ")
+	return clip.OneLine(Fold(text))
 }
 
 func isIgnorable(r, base rune) bool {

@@ -9,6 +9,7 @@ import (
 	"sort"
 	"strings"
 
+	"github.com/mdbot/mdbot/internal/clip"
 	"github.com/mdbot/mdbot/internal/markdown"
 	"github.com/mdbot/mdbot/services/search/internal/index"
 )
@@ -129,7 +130,7 @@ func (p part) appendChunks(chunks []Chunk, pathTokens, bodyTokens []uint32, maxT
 	bodyStart := p.span.End - len(p.body)
 	for start, first := 0, true; first || len(bodyTokens) > 0; first = false {
 		end := cut(p.body, bodyTokens, maxTokens-len(pathTokens))
-		text := strings.TrimSpace(path + "\n" + strings.Join(strings.Fields(p.body[start:end]), " "))
+		text := strings.TrimSpace(path + "\n" + clip.OneLine(p.body[start:end]))
 		sum := sha256.Sum256([]byte(text))
 		c := Chunk{index.Chunk{Hash: index.Hash(sum[:len(index.Hash{})]), Span: p.span}, text}
 		if !p.detached {
