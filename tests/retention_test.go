@@ -97,6 +97,20 @@ func TestTheLinksOfAMoveKeepTheirTextsWhileItIsUnderReview(t *testing.T) {
 	}
 }
 
+func TestTheLinksToARenamedHeadingKeepTheirTextsWhileItIsUnderReview(t *testing.T) {
+	t.Parallel()
+	content := files{"a.md": "# A\n\n## Old\n", "i.md": "[[a#Old]]\n"}
+	l := newLibrary(t, content)
+	l.env = []string{"MDBOT_HISTORY_VERSIONS=1"}
+	s := l.serve()
+	s.status()
+	s.call("move_document", args{"slug": "a", "section": "Old", "new_heading": "New"})
+	l.run("index")
+	output, succeeded := l.undo("y\n")
+	equal(t, output, succeeded, true)
+	l.wantOnly(content)
+}
+
 func TestTextsDoNotExpireBeforeGitHasThem(t *testing.T) {
 	onLaptop(t, "a work tree of the user's own")
 	t.Parallel()

@@ -4,7 +4,6 @@ import (
 	"cmp"
 	"maps"
 	"slices"
-	"strings"
 
 	"github.com/mdbot/mdbot/internal/clip"
 	"github.com/mdbot/mdbot/internal/fault"
@@ -74,7 +73,7 @@ func (r *Rearrangement) pastOf(d *rearranged) links.Past {
 			if texts[i] == nil {
 				texts[i], _ = r.Ledger.TextAt(r.ctx, d.row, version.Revision)
 			}
-			if texts[i] == nil || !yield(texts[i].Markdown) || version.MovedFrom == "" && !strings.HasPrefix(version.Summary, linksSummary) {
+			if texts[i] == nil || !yield(texts[i].Markdown) || !OnlyRearranges(version) {
 				return
 			}
 		}

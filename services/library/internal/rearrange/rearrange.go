@@ -50,6 +50,11 @@ func (l Library) Describe(ctx context.Context, lookup facts.Lookup, describe fun
 	return r, r.mendLinks(lookup)
 }
 
+// OnlyRearranges says that a version is a move, or follows one, or a heading's new name, with its links.
+func OnlyRearranges(v catalog.Version) bool {
+	return v.MovedFrom != "" || strings.HasPrefix(v.Summary, linksSummary)
+}
+
 // OnlyMoves says that a version holds only what moving back undoes.
 func OnlyMoves(v catalog.Version) bool {
 	return v.MovedFrom != "" || strings.HasPrefix(v.Summary, linksSummary) && strings.Contains(v.Summary, movedTo)

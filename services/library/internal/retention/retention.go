@@ -125,7 +125,7 @@ type openReviews struct {
 }
 
 func (o openReviews) covers(v catalog.Version) bool {
-	return v.ReviewID != "" && v.ID > o.lastListed || o.movers[v.Author] && rearrange.OnlyMoves(v)
+	return v.ReviewID != "" && v.ID > o.lastListed || o.movers[v.Author] && rearrange.OnlyRearranges(v)
 }
 
 func (e Expiry) underReview(ctx context.Context, head catalog.Head, histories map[int64][]catalog.Version, now time.Time) (openReviews, error) {
