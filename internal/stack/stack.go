@@ -199,9 +199,6 @@ func (s *Stack) GatewayURLs() []string {
 	return urls
 }
 
-// Binary returns the path of mdbot. It is empty if none was given and no service needs it.
-func (s *Stack) Binary() string { return s.binary }
-
 // Secrets returns the value of each variable that compose.yaml requires.
 func (s *Stack) Secrets() map[string]string { return maps.Clone(s.secrets) }
 
