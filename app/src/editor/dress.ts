@@ -1,4 +1,4 @@
-// Does in a preview what a published page's script does: code, maths and diagrams, with the same libraries.
+// Dresses a preview: its images, and its code, maths and diagrams with a published page's own scripts.
 
 import { base64Encode } from "@bufbuild/protobuf/wire";
 
@@ -7,19 +7,20 @@ import { EditorService } from "../proto/mdbot/v1/editor_pb";
 import { decoded, documentPath, root, urlOf } from "../shell/routes";
 
 interface Libraries {
-  hljs: { getLanguage(name: string): unknown; highlight(code: string, options: { language: string }): { value: string } };
-  katex: { render(tex: string, into: Element, options: object): void };
-  mermaid: { initialize(options: object): void; render(id: string, source: string): Promise<{ svg: string }> };
+  hljs: unknown;
+  katex: unknown;
+  mermaid: unknown;
+  mdbotDress: Record<"colour" | "typeset" | "draw", (library: unknown, element: HTMLElement) => unknown>;
 }
 
-const scripts = { hljs: "highlight", katex: "katex", mermaid: "mermaid" };
+const scripts = { hljs: "vendor/highlight", katex: "vendor/katex", mermaid: "vendor/mermaid", mdbotDress: "dress" };
 const loading = new Map<string, Promise<unknown>>();
 
 export const stylesheet = (name: string): HTMLLinkElement => Object.assign(document.createElement("link"), { rel: "stylesheet", href: `${root}/_/page/${name}` });
 
 async function library<Name extends keyof Libraries>(name: Name): Promise<Libraries[Name]> {
   if (!loading.has(name)) {
-    const script = Object.assign(document.createElement("script"), { src: `${root}/_/page/vendor/${scripts[name]}.js` });
+    const script = Object.assign(document.createElement("script"), { src: `${root}/_/page/${scripts[name]}.js` });
     loading.set(name, new Promise((onload, onerror) => document.head.appendChild(Object.assign(script, { onload, onerror }))));
     if (name === "katex") document.head.append(stylesheet("vendor/katex.css")); // fonts count only outside a shadow tree
   }
@@ -27,26 +28,17 @@ async function library<Name extends keyof Libraries>(name: Name): Promise<Librar
   return (globalThis as unknown as Libraries)[name];
 }
 
-async function colour(code: HTMLElement): Promise<void> {
-  const [hljs, language] = [await library("hljs"), code.className.slice("language-".length)];
-  if (hljs.getLanguage(language) && code.textContent.length < 200_000) code.innerHTML = hljs.highlight(code.textContent, { language }).value;
-}
+const dressing =
+  (way: keyof Libraries["mdbotDress"], name: keyof Libraries) =>
+  async (element: HTMLElement): Promise<void> => {
+    const [dress, loaded] = await Promise.all([library("mdbotDress"), library(name)]);
+    await dress[way](loaded, element);
+  };
 
-async function typeset(formula: HTMLElement): Promise<void> {
-  const [katex, tree] = [await library("katex"), formula.getRootNode()];
+function typeset(formula: HTMLElement): Promise<void> {
+  const tree = formula.getRootNode();
   if (tree instanceof ShadowRoot && !tree.querySelector('link[href$="katex.css"]')) tree.prepend(stylesheet("vendor/katex.css"));
-  katex.render(formula.textContent, formula, { displayMode: formula.classList.contains("display"), throwOnError: false, strict: false, maxSize: 50 });
-  formula.classList.add("set");
-}
-
-let diagrams = 0;
-
-async function draw(source: HTMLElement): Promise<void> {
-  const mermaid = await library("mermaid");
-  const theme = matchMedia("(prefers-color-scheme: dark)").matches ? "dark" : "neutral";
-  mermaid.initialize({ startOnLoad: false, securityLevel: "strict", suppressErrorRendering: true, theme, fontFamily: "system-ui, sans-serif" });
-  const { svg } = await mermaid.render(`diagram__${diagrams++}`, source.textContent);
-  source.replaceWith(Object.assign(document.createElement("figure"), { className: `diagram ${theme}`, innerHTML: svg }));
+  return dressing("typeset", "katex")(formula);
 }
 
 const images = new Map<string, Promise<string>>();
@@ -92,9 +84,9 @@ export function parse(html: string): DocumentFragment {
 
 const dressers: [selector: string, dress: (element: never) => Promise<void>][] = [
   ["img[data-path]", show],
-  ["pre > code[class^=language-]", colour],
+  ["pre > code[class^=language-]", dressing("colour", "hljs")],
   [".math", typeset],
-  ["pre.mermaid", draw],
+  ["pre.mermaid", dressing("draw", "mermaid")],
 ];
 
 /** What cannot be dressed stays as its text. It lets the browser draw and take keys now and then. */

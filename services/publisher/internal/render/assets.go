@@ -60,6 +60,9 @@ func (a Article) needs() (styles, scripts []string) {
 	if a.HasDiagram {
 		scripts = append(scripts, "vendor/mermaid.js")
 	}
+	if len(scripts) > 0 {
+		scripts = append(scripts, "dress.js")
+	}
 	return append(styles, "page.css"), append(scripts, "page.js")
 }
 

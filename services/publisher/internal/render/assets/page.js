@@ -1,38 +1,13 @@
 // Sets what the server left as text. A heading's id can shadow a global, so each library is known by a function of it.
 (() => {
   const each = (selector, use) => document.querySelectorAll(selector).forEach(use);
-  const { hljs, katex, mermaid } = globalThis;
+  const { hljs, katex, mermaid, mdbotDress: dress } = globalThis;
 
-  if (typeof hljs?.highlightElement === "function") {
-    each("main pre > code[class^=language-]", (code) => {
-      if (hljs.getLanguage(code.className.slice("language-".length)) && code.textContent.length < 200_000) hljs.highlightElement(code);
-    });
-  }
-
-  if (typeof katex?.render === "function") {
-    each("main .math", (formula) => {
-      const displayMode = formula.classList.contains("display");
-      katex.render(formula.textContent, formula, { displayMode, throwOnError: false, strict: false, maxSize: 50 });
-      formula.classList.add("set");
-    });
-  }
-
-  const theme = matchMedia("(prefers-color-scheme: dark)").matches ? "dark" : "neutral";
-
-  async function draw(source, index) {
-    try {
-      const { svg } = await mermaid.render(`diagram__${index}`, source.textContent);
-      const figure = Object.assign(document.createElement("figure"), { className: `diagram ${theme}`, innerHTML: svg });
-      figure.style.setProperty("--drawn-width", figure.firstElementChild.style.maxWidth);
-      source.replaceWith(figure);
-    } catch {
-      // What Mermaid cannot read stays as its text.
-    }
-  }
-
+  if (typeof hljs?.highlight === "function") each("main pre > code[class^=language-]", (code) => dress.colour(hljs, code));
+  if (typeof katex?.render === "function") each("main .math", (formula) => dress.typeset(katex, formula));
   if (typeof mermaid?.initialize === "function") {
-    mermaid.initialize({ startOnLoad: false, securityLevel: "strict", suppressErrorRendering: true, theme, fontFamily: "system-ui, sans-serif" });
-    each("main pre.mermaid", draw);
+    const noteWidth = (figure) => figure.style.setProperty("--drawn-width", figure.firstElementChild.style.maxWidth);
+    each("main pre.mermaid", (source) => dress.draw(mermaid, source).then(noteWidth, () => {}));
   }
 
   const contents = document.querySelector(".contents details");
