@@ -16,7 +16,8 @@ func (s *SQLite) lookUp(ctx context.Context, query string, args []any, read func
 		if err != nil {
 			return err
 		}
-		rows, err := statement.QueryContext(context.WithoutCancel(ctx), args...) // watching it would cost a goroutine
+		// Watching the context would cost a goroutine.
+		rows, err := statement.QueryContext(context.WithoutCancel(ctx), args...) //nolint:rowserrcheck // read drains them
 		if err != nil {
 			return err
 		}

@@ -29,7 +29,7 @@ func (s *schema) Read(ctx context.Context, use func(*sql.Tx) error) error {
 
 func (s *schema) lookUp(ctx context.Context, query string, args []any, read func(*sql.Rows) error) error {
 	return s.do(ctx, "lookup", func(conn *sql.Conn) (bool, error) {
-		rows, err := conn.QueryContext(ctx, query, args...)
+		rows, err := conn.QueryContext(ctx, query, args...) //nolint:rowserrcheck // read drains them
 		if err != nil {
 			return true, err
 		}
