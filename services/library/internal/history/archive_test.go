@@ -68,6 +68,17 @@ func FuzzDelta(f *testing.F) {
 	})
 }
 
+func TestUnpackTrustsNeitherTheBytesNorTheirSize(t *testing.T) {
+	for _, size := range []int64{-1000, 1 << 60} {
+		if raw, err := Unpack(Pack([]byte("owl")), size); string(raw) != "owl" || err != nil {
+			t.Errorf("with a size of %d, got %q (%v)", size, raw, err)
+		}
+	}
+	if raw, err := Unpack(Pack(make([]byte, maxUnpacked+1)), 0); !errors.Is(err, errOversized) {
+		t.Errorf("got %d bytes (%v)", len(raw), err)
+	}
+}
+
 func TestADeltaIsAsSmallAsScatteredEdits(t *testing.T) {
 	base := growing("line", 2000)[1999].Raw
 	text := slices.Concat([]byte("First.\n"), base[30000:], []byte("Moved.\n"), base[:100], base[120:30000])

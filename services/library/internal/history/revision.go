@@ -4,10 +4,13 @@ import (
 	"bytes"
 	"crypto/sha256"
 	"encoding/hex"
+	"errors"
 	"io"
 	"sync"
 
 	"github.com/klauspost/compress/gzip"
+
+	"github.com/mdbot/mdbot/internal/markdown"
 )
 
 // revisionBytes of SHA-256 make a collision unthinkable, and cost an agent half the tokens of all 32.
@@ -45,15 +48,23 @@ func Pack(raw []byte) []byte {
 	return packed.Bytes()
 }
 
-// Unpack is the reverse of Pack. The size is a hint.
+// No text or delta comes near this size, so damaged bytes cannot take all the memory.
+const maxUnpacked = 2 * markdown.MaxDocumentBytes
+
+var errOversized = errors.New("packed bytes hold more than a document can")
+
+// Unpack is the reverse of Pack. The size is a hint, and may be as damaged as the bytes.
 func Unpack(packed []byte, size int64) ([]byte, error) {
 	unpacker := unpackers.Get().(*gzip.Reader)
 	defer unpackers.Put(unpacker)
 	if err := unpacker.Reset(bytes.NewReader(packed)); err != nil {
 		return nil, err
 	}
-	raw := bytes.NewBuffer(make([]byte, 0, size+bytes.MinRead))
-	_, err := raw.ReadFrom(unpacker)
+	raw := bytes.NewBuffer(make([]byte, 0, min(max(size, 0), maxUnpacked)+bytes.MinRead))
+	read, err := raw.ReadFrom(io.LimitReader(unpacker, maxUnpacked+1))
+	if read > maxUnpacked {
+		return nil, errOversized
+	}
 	return raw.Bytes(), err
 }
 
