@@ -9,7 +9,7 @@ func TestImportKeepsBytesAndBringsImagesAlong(t *testing.T) {
 	t.Parallel()
 	dot := onePixel(t)
 	const (
-		trip     = "\uFEFF# Trip\r\n![](img/a%20b.png) ![[map.png]] <img src=\"tag.png\"> ![](../up.png) ![](lost.png) ![](https://example.com/x.png)"
+		trip     = "\uFEFF# Trip\r\n![](img/a%20b.png) ![[map.png]] <img src=\"t&#97;g.png\"> ![](../up.png) ![](lost.png) ![](https://example.com/x.png)"
 		bookmark = "# Example (example.com)\n\n<https://example.com>\n\nSee [[1]] and ![](dot.png).\n"
 	)
 	from := newLibrary(t, files{
