@@ -11,6 +11,9 @@ import (
 // move puts a file in another's place.
 type move struct{ from, to string }
 
+// errNotRestored means that the attic has the only copy of a file.
+var errNotRestored = errors.New("an old file could not be put back")
+
 // replaceAll makes every move, or takes back those that it made. The files that it replaces are left in attic.
 func replaceAll(moves []move, attic string) error {
 	if len(moves) == 0 {
@@ -24,7 +27,7 @@ func replaceAll(moves []move, attic string) error {
 		if err := keep(next.to, old); err != nil {
 			return err
 		}
-		undo = func() error { return os.Rename(old, next.to) }
+		undo = func() error { return restore(old, next.to) }
 	}
 	err := os.Rename(next.from, next.to)
 	if err == nil {
@@ -43,4 +46,15 @@ func keep(file, as string) error {
 		return nil
 	}
 	return os.Rename(file, as)
+}
+
+func restore(old, to string) error {
+	kept, _ := os.Lstat(old)
+	if present, _ := os.Lstat(to); os.SameFile(kept, present) {
+		return nil // it was never replaced
+	}
+	if err := os.Rename(old, to); err != nil {
+		return fmt.Errorf("%w: %w", errNotRestored, err)
+	}
+	return nil
 }

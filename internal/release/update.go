@@ -33,7 +33,10 @@ func (i Installation) Install(ctx context.Context, release Release) error {
 	if err != nil {
 		return unwritable(folder, err)
 	}
-	defer os.RemoveAll(work)
+	return clearAway(work, i.installThrough(ctx, release, work))
+}
+
+func (i Installation) installThrough(ctx context.Context, release Release, work string) error {
 	staged, err := i.stage(ctx, release, work)
 	if err != nil {
 		return err
@@ -46,10 +49,20 @@ func (i Installation) Install(ctx context.Context, release Release) error {
 	if err == nil {
 		err = replaceAll(moves, work)
 	}
-	if err != nil {
-		return unwritable(folder, err)
+	if err != nil && !errors.Is(err, errNotRestored) {
+		return unwritable(filepath.Dir(work), err)
 	}
-	return nil
+	return err
+}
+
+// clearAway removes an update's work folder, unless its outcome says that an old file is nowhere else.
+func clearAway(work string, outcome error) error {
+	if errors.Is(outcome, errNotRestored) {
+		return fault.New(fault.Unavailable, "The update failed and is only partly undone (%s)", strings.ReplaceAll(outcome.Error(), "\n", "; ")).
+			Then(`Move each old-NAME in %s back to %s as NAME, before you update again`, work, filepath.Dir(work))
+	}
+	_ = os.RemoveAll(work) // a later update removes what stays
+	return outcome
 }
 
 // stage returns the folder in which the release lies unpacked.

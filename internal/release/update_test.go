@@ -173,6 +173,19 @@ func TestAFailedUpdateChangesNothing(t *testing.T) {
 	}
 }
 
+func TestAnOldFileThatCannotBePutBackIsKeptAndNamed(t *testing.T) {
+	top := filepath.Dir(installed(t, files{"bin/lib": "old", "work/new/lib": "new"}, nil).Binary)
+	at := func(name string) string { return filepath.Join(top, name) }
+	// The second move takes the first one's folder away, and the third fails.
+	err := clearAway(at("work"), replaceAll([]move{{at("work/new/lib"), at("bin/lib")}, {at("bin"), at("away")}, {at("absent"), at("mdbot")}}, at("work")))
+	if err == nil || !strings.Contains(err.Error(), "old-NAME in "+at("work")) {
+		t.Errorf("got %v", err)
+	}
+	if kept, err := os.ReadFile(at("work/old-lib")); string(kept) != "old" {
+		t.Errorf("the old file is %q: %v", kept, err)
+	}
+}
+
 func TestTheLatestIsTheHighestForThisPlatform(t *testing.T) {
 	served := files{"mdbot_9.0.0_plan9_386.tar.gz": "", "mdbot_9.0.0_" + platform + ".mcpb": ""}
 	for _, version := range []string{"1.9.0", "1.10.0", "2.0.0-rc.1", "nightly"} {
