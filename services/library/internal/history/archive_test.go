@@ -207,10 +207,18 @@ func TestOlderSnapshotsAreReadAndExpireLikeOthers(t *testing.T) {
 	wantTexts(t, NewArchive(archive.dir), texts[1:]...)
 }
 
+func TestADamagedFormatNumberIsNotTakenForANewerFormat(t *testing.T) {
+	archive, texts := newArchive(t), growing("line", 2)
+	must(t, archive.Put(texts[0]))
+	must(t, os.WriteFile(archive.packPath(), bytes.Replace(packOf(t, archive), []byte("0001"), []byte("0003"), 1), 0o600))
+	must(t, archive.Put(texts[1]))
+	wantTexts(t, NewArchive(archive.dir), texts...)
+}
+
 func TestAPackOfANewerFormatIsRefusedAndUnchanged(t *testing.T) {
 	archive, texts := newArchive(t), growing("line", 2)
 	must(t, archive.Put(texts[0]))
-	newer := bytes.Replace(packOf(t, archive), []byte("0001"), []byte("0002"), 1)
+	newer := append(appendStored(nil, []byte(titleStart+"0002 ABCDEFGHIJKLMNOP")), packOf(t, archive)[titleSize:]...)
 	must(t, os.WriteFile(archive.packPath(), newer, 0o600))
 	_, err := archive.Get(texts[0].Revision)
 	for _, err := range []error{err, archive.Put(texts[1]), archive.Sweep(nil)} {

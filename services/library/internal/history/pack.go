@@ -16,7 +16,8 @@ const (
 	packFormat = 1
 	// A pack starts with its format and a random name, which is new whenever it is written anew.
 	titleStart = "MD Bot history, format "
-	titleSize  = int64(storedHead + len(titleStart) + len("0001 ") + 16 + storedTail)
+	titleSize  = int64(storedHead + len(titleStart) + len("0001 ") + nameSize + storedTail)
+	nameSize   = 16
 	// Pending frames are written once they take this much memory.
 	maxPending = 4 << 20
 )
@@ -31,8 +32,16 @@ type pack struct {
 	pending []byte
 }
 
-func newTitle() []byte {
-	return appendStored(nil, fmt.Appendf(nil, "%s%04d %s", titleStart, packFormat, rand.Text()[:16]))
+func newTitle() []byte { return titleOf(rand.Text()[:nameSize]) }
+
+func titleOf(name string) []byte {
+	return appendStored(nil, fmt.Appendf(nil, "%s%04d %s", titleStart, packFormat, name))
+}
+
+// wasOfThisFormat goes by a title's checksum, whatever its digits say now.
+func wasOfThisFormat(title []byte) bool {
+	tail := len(title) - storedTail
+	return bytes.HasSuffix(titleOf(string(title[tail-nameSize:tail])), title[tail:])
 }
 
 // openPack takes a damaged title for one of this format, since each frame vouches for itself.
@@ -46,7 +55,7 @@ func openPack(path string, flag int) (_ *pack, err error) {
 		p.size, err = p.file.Seek(0, io.SeekEnd)
 	}
 	if digits, isSound := bytes.CutPrefix(title[storedHead:], []byte(titleStart)); isSound {
-		if format, _ := strconv.Atoi(string(digits[:4])); format > packFormat {
+		if format, _ := strconv.Atoi(string(digits[:4])); format > packFormat && !wasOfThisFormat(title) {
 			err = fault.New(fault.Unavailable, "%s has format %d, and this MD Bot knows only up to %d", path, format, packFormat).
 				Then("Upgrade MD Bot; the history has not been changed")
 		}
