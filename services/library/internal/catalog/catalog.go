@@ -39,7 +39,7 @@ type Store interface {
 	Holding(ctx context.Context, revision string) ([]Document, error)
 	// MovedAway returns the document that last moved away from a path, and the id of that version, or 0.
 	MovedAway(ctx context.Context, path string) (Document, int64, error)
-	// Stamps visits every known path.
+	// Stamps visits every known path once.
 	Stamps(ctx context.Context, visit func(path, stamp string, state State)) error
 	// Problems returns all of them, by path.
 	Problems(ctx context.Context) ([]Problem, error)

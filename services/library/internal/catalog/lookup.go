@@ -94,12 +94,22 @@ func (s sqlStore) MovedAway(ctx context.Context, path string) (document Document
 	return document, version, err
 }
 
+// Stamps visits only once the read is over, since that may be tried again.
 func (s sqlStore) Stamps(ctx context.Context, visit func(path, stamp string, state State)) error {
-	return s.Read(ctx, func(tx *sql.Tx) error {
-		var path, stamp, state string
-		return s.Statements(tx).ScanRows(ctx, "SELECT path, stamp, state FROM documents", nil,
-			func() { visit(path, stamp, State(state)) }, &path, &stamp, &state)
+	type row struct{ path, stamp, state string }
+	rows, err := read(ctx, s, func(tx *sql.Tx) (rows []row, err error) {
+		var r row
+		err = s.Statements(tx).ScanRows(ctx, "SELECT path, stamp, state FROM documents", nil,
+			func() { rows = append(rows, r) }, &r.path, &r.stamp, &r.state)
+		return rows, err
 	})
+	if err != nil {
+		return err
+	}
+	for _, r := range rows {
+		visit(r.path, r.stamp, State(r.state))
+	}
+	return nil
 }
 
 func (s sqlStore) Problems(ctx context.Context) ([]Problem, error) {
