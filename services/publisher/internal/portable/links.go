@@ -7,9 +7,7 @@ import (
 	"strings"
 	"sync"
 
-	"github.com/mdbot/mdbot/internal/clip"
 	"github.com/mdbot/mdbot/internal/markdown"
-	"github.com/mdbot/mdbot/internal/slug"
 	mdbotv1 "github.com/mdbot/mdbot/proto/mdbot/v1"
 )
 
@@ -23,6 +21,9 @@ func (c *converter) replace(start, end int, text string) {
 }
 
 func (c *converter) convert(link markdown.Link, to *mdbotv1.Destination) {
+	if link.External {
+		return
+	}
 	address := c.addressOf(link, to)
 	switch {
 	case link.Kind == markdown.WikiLink:
@@ -42,7 +43,7 @@ func (c *converter) convert(link markdown.Link, to *mdbotv1.Destination) {
 	default:
 		c.replace(link.Range.Start, link.Range.End, "")
 		if link.Kind == markdown.DefinitionLink {
-			c.undefined[labelKey(link.Text)] = true
+			c.dropped[link.Range.Start] = true
 		}
 	}
 }
@@ -91,59 +92,4 @@ func fromWikiLink(link markdown.Link, address string, isImage bool) string {
 		return text
 	}
 	return "[" + text + "](" + address + ")"
-}
-
-func labelKey(label string) string { return slug.Fold(clip.OneLine(label)) }
-
-// flattenReferences leaves the text of [text][label], [label][] and [label], where the definition is going.
-func (c *converter) flattenReferences() {
-	text := c.text.Text
-	for at := 0; len(c.undefined) > 0; {
-		n := strings.IndexByte(text[at:], '[')
-		if n < 0 {
-			return
-		}
-		open := at + n
-		at = open + 1
-		end, isReference := c.referenceAt(open)
-		if !isReference || isEscaped(text, open) || markdown.Covers(c.text.Code(), open) {
-			continue
-		}
-		if open > 0 && text[open-1] == '!' && !isEscaped(text, open-1) {
-			open--
-		}
-		c.replace(open, at, "")
-		c.replace(at+strings.IndexByte(text[at:], ']'), end, "")
-		at = end
-	}
-}
-
-func isEscaped(text string, at int) bool { return (at-len(strings.TrimRight(text[:at], `\`)))%2 == 1 }
-
-// referenceAt returns the end of a reference to an undefined label that starts with the bracket at open.
-func (c *converter) referenceAt(open int) (end int, ok bool) {
-	text := c.text.Text
-	first, rest, ok := bracketed(text[open:])
-	if !ok {
-		return 0, false
-	}
-	if label, after, ok := bracketed(rest); ok && c.undefined[labelKey(label)] && !strings.HasPrefix(after, "(") {
-		return len(text) - len(after), true
-	}
-	rest = strings.TrimPrefix(rest, "[]")
-	isOtherLink := rest != "" && strings.IndexByte("([:]", rest[0]) >= 0
-	return len(text) - len(rest), !isOtherLink && c.undefined[labelKey(first)]
-}
-
-// bracketed reads the [words] that a text starts with, which hold no other bracket.
-func bracketed(text string) (inside, rest string, ok bool) {
-	text, ok = strings.CutPrefix(text, "[")
-	if !ok {
-		return "", "", false
-	}
-	end := strings.IndexAny(text, "[]")
-	if end < 0 || text[end] != ']' {
-		return "", "", false
-	}
-	return text[:end], text[end+1:], true
 }

@@ -46,8 +46,8 @@ type converter struct {
 	source    *mdbotv1.GetSourceResponse
 	addresses Addresses
 	splices   []markdown.Splice
-	// undefined has the labels whose definitions are going.
-	undefined map[string]bool
+	// dropped has the start of each definition that is going.
+	dropped map[int]bool
 	// names has each image's name, by its path.
 	names             map[string]string
 	taken             map[string]bool
@@ -55,7 +55,7 @@ type converter struct {
 }
 
 func newConverter(source *mdbotv1.GetSourceResponse, addresses Addresses) *converter {
-	return &converter{text: markdown.Parse(source.GetText()), source: source, addresses: addresses, names: map[string]string{}, taken: map[string]bool{}, undefined: map[string]bool{}}
+	return &converter{text: markdown.Parse(source.GetText()), source: source, addresses: addresses, names: map[string]string{}, taken: map[string]bool{}, dropped: map[int]bool{}}
 }
 
 // links yields each that a reader would see, with where it leads.
@@ -85,9 +85,8 @@ func Make(source *mdbotv1.GetSourceResponse, addresses Addresses, onSite ...stri
 		if isImage(link) && (to.GetOutside() || link.External && isOnThisMachine(link.Target)) {
 			return Document{}, fault.New(fault.Forbidden, "The image %.200q on line %d is not part of the library", link.Target, link.Line).
 				Then("Copy it into the library and link to that, or remove it")
-		} else if !link.External {
-			c.convert(link, to)
 		}
+		c.convert(link, to)
 	}
 	c.flattenReferences()
 	hidden, err := comments(text)

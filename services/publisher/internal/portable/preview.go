@@ -22,9 +22,7 @@ type Preview struct {
 func MakePreview(source *mdbotv1.GetSourceResponse, addresses Addresses) Preview {
 	c := newConverter(source, addresses)
 	for link, to := range c.links {
-		if !link.External {
-			c.convert(link, to)
-		}
+		c.convert(link, to)
 	}
 	c.flattenReferences()
 	preview, startsLine := Preview{Paths: map[string]string{}, Headings: c.text.Headings()}, true

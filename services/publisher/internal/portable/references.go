@@ -1,0 +1,92 @@
+package portable
+
+import (
+	"strings"
+
+	"github.com/mdbot/mdbot/internal/clip"
+	"github.com/mdbot/mdbot/internal/markdown"
+	"github.com/mdbot/mdbot/internal/slug"
+)
+
+// labels has those that are defined, and for each whether its definition is going.
+type labels map[string]bool
+
+func labelKey(label string) string { return slug.Fold(clip.OneLine(label)) }
+
+func (c *converter) labels() labels {
+	defined := labels{}
+	for _, link := range c.text.VisibleLinks() {
+		if link.Kind != markdown.DefinitionLink {
+			continue
+		}
+		if _, isRepeat := defined[labelKey(link.Text)]; !isRepeat {
+			defined[labelKey(link.Text)] = c.dropped[link.Range.Start]
+		}
+	}
+	return defined
+}
+
+// flattenReferences leaves the text of [text][label], [label][] and [label], where the definition is going.
+// A text may hold brackets of its own, as an image does.
+func (c *converter) flattenReferences() {
+	if len(c.dropped) == 0 {
+		return
+	}
+	text, defined := c.text.Text, c.labels()
+	var opened []int
+	for at := 0; at < len(text); at++ {
+		switch mark := text[at]; {
+		case mark == '\n' && strings.HasPrefix(strings.TrimLeft(text[at+1:], " \t\r"), "\n"):
+			opened = opened[:0] // no link spans paragraphs
+		case mark != '[' && mark != ']', isEscaped(text, at), markdown.Covers(c.text.Code(), at):
+		case mark == '[':
+			opened = append(opened, at)
+		case len(opened) > 0:
+			open := opened[len(opened)-1]
+			opened = opened[:len(opened)-1]
+			length, isGoing := defined.reference(text[open:at+1], text[at+1:])
+			if isGoing {
+				start := open
+				if open > 0 && text[open-1] == '!' && !isEscaped(text, open-1) {
+					start--
+				}
+				c.replace(start, open+1, "")
+				c.replace(at, at+1+length, "")
+			}
+			at += length
+		}
+	}
+}
+
+// reference returns how much of what follows a [text] is its label, and whether the two refer to a definition that is going.
+func (l labels) reference(text, rest string) (length int, isGoing bool) {
+	if strings.HasPrefix(text, "[[") && strings.HasSuffix(text, "]]") && !strings.ContainsAny(text[2:len(text)-2], "[]") {
+		return 0, false // a wikilink
+	}
+	if label, after, ok := bracketed(rest); ok && !strings.HasPrefix(after, "(") {
+		if isGoing, isDefined := l[labelKey(label)]; isDefined {
+			return len(rest) - len(after), isGoing
+		}
+	}
+	label, _, ok := bracketed(text)
+	after := strings.TrimPrefix(rest, "[]")
+	if isOtherLink := after != "" && strings.IndexByte("([:]", after[0]) >= 0; !ok || isOtherLink || !l[labelKey(label)] {
+		return 0, false
+	}
+	return len(rest) - len(after), true
+}
+
+func isEscaped(text string, at int) bool { return (at-len(strings.TrimRight(text[:at], `\`)))%2 == 1 }
+
+// bracketed reads the [words] that a text starts with, which hold no other bracket.
+func bracketed(text string) (inside, rest string, ok bool) {
+	text, ok = strings.CutPrefix(text, "[")
+	if !ok {
+		return "", "", false
+	}
+	end := strings.IndexAny(text, "[]")
+	if end < 0 || text[end] != ']' {
+		return "", "", false
+	}
+	return text[:end], text[end+1:], true
+}
