@@ -116,7 +116,7 @@ func dressText(node *html.Node) {
 		return
 	}
 	for _, at := range obsidianMarks().FindAllStringSubmatchIndex(text, -1) {
-		if at[2] >= 0 || node.NextSibling == nil {
+		if at[2] >= 0 || endsBlock(node) {
 			node.Parent.InsertBefore(textNode(text[done:at[0]]), node)
 			done = at[1]
 		}
@@ -125,6 +125,14 @@ func dressText(node *html.Node) {
 		}
 	}
 	node.Data = text[done:]
+}
+
+func endsBlock(node *html.Node) bool {
+	switch node.Parent.DataAtom {
+	case atom.P, atom.Li, atom.Td, atom.Th, atom.Summary, atom.Div, atom.H1, atom.H2, atom.H3, atom.H4, atom.H5, atom.H6:
+		return node.NextSibling == nil
+	}
+	return false
 }
 
 var calloutMark = pattern.Lazy(`^\[!([\w-]+)\]([+-]?)[ \t]*`)
