@@ -58,7 +58,8 @@ func (d *Document) Landmarks() *Landmarks {
 }
 
 func mayHoldID(line string) bool {
-	return strings.ContainsAny(line, "^{") || strings.Contains(line, "id=") || strings.Contains(line, "name=")
+	return strings.ContainsAny(line, "^{") || strings.Contains(line, "id=") || strings.Contains(line, "name=") ||
+		strings.Contains(line, "<") && strings.Contains(line, "=") // HTML takes ID= and id = too
 }
 
 // Find reports whether a fragment names a place. It also returns the index of the heading that each of

@@ -118,8 +118,6 @@ func fold(s string) string {
 	return norm.NFC.String(strings.ToLower(strings.ToUpper(norm.NFC.String(s))))
 }
 
-// clip.OneLine trims s and turns each run of white space into one space.
-
 // quoted quotes a name, shortened if need be, for a message.
 func quoted(s string) string { return fmt.Sprintf("%q", clip.To(s, 100)) }
 

@@ -114,7 +114,7 @@ func (d *document) addProperty(key string, value any) {
 
 func (d *document) addLink(text *markdown.Document, link markdown.Link) {
 	ref, isLocal := links.RefOf(link)
-	kind, written := "markdown", clip.To(text.Text[link.TargetRange.Start:link.FragmentRange.End], maxTargetBytes)
+	kind, written := "markdown", clip.To(text.Destination(link), maxTargetBytes)
 	switch {
 	case link.External:
 		d.links = append(d.links, []any{link.Line, written, "external", false, "", "", nil, nil, ""})

@@ -30,9 +30,13 @@ type batch struct {
 	documents      []document
 }
 
+func (f *Facts) lock(ctx context.Context) (release func(), err error) {
+	return filelock.Acquire(ctx, filepath.Join(filepath.Dir(f.path), "locks", "facts"))
+}
+
 // follow brings the file to where the log ends now. The lock keeps processes from doing the same work.
 func (f *Facts) follow(ctx context.Context, goal Goal) error {
-	release, err := filelock.Acquire(ctx, filepath.Join(filepath.Dir(f.path), "locks", "facts"))
+	release, err := f.lock(ctx)
 	if err != nil {
 		return fault.New(fault.Unavailable, "The links and tasks cannot be brought up to date (%v)", err).
 			Then("Make sure that MDBOT_HOME is writable and its disk has room")

@@ -4,15 +4,12 @@ import (
 	"context"
 	"database/sql"
 	"os"
-	"path/filepath"
-
-	"github.com/mdbot/mdbot/internal/filelock"
 )
 
 // Purge leaves nothing in the file, so that the next use derives everything again.
 func (f *Facts) Purge(ctx context.Context) error {
 	// VACUUM may renumber the rows of links, so none may be added meanwhile.
-	release, err := filelock.Acquire(ctx, filepath.Join(filepath.Dir(f.path), "locks", "facts"))
+	release, err := f.lock(ctx)
 	if err != nil {
 		return err
 	}

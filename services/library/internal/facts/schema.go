@@ -1,7 +1,7 @@
 package facts
 
 // Raise schemaVersion with any change of the schema or of how its rows are derived.
-const schemaVersion = 3
+const schemaVersion = 4
 
 // Agents write SQL against the tables without an underscore, so those hold nothing but their plain columns.
 const schema = `
