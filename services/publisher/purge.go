@@ -4,11 +4,9 @@ import (
 	"context"
 	"crypto/sha256"
 	"fmt"
-	"path/filepath"
 	"slices"
 	"strings"
 
-	"github.com/mdbot/mdbot/internal/filelock"
 	"github.com/mdbot/mdbot/internal/needle"
 	mdbotv1 "github.com/mdbot/mdbot/proto/mdbot/v1"
 )
@@ -37,7 +35,7 @@ type Purges struct {
 // PurgePages implements mdbotv1.PagePurgeServiceServer. It asks no site.
 func (o Purges) PurgePages(ctx context.Context, req *mdbotv1.PurgePagesRequest) (*mdbotv1.PurgePagesResponse, error) {
 	s, reply, text := o.Of, &mdbotv1.PurgePagesResponse{}, needle.Of(req.GetText())
-	release, err := filelock.Acquire(ctx, filepath.Join(s.config.StateDir, "locks", "publishing"))
+	release, err := s.lock(ctx)
 	if err != nil {
 		return nil, err
 	}

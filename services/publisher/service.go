@@ -138,6 +138,10 @@ func (s *Service) follow(ctx context.Context, stored []ties.Tie, waitMillis int3
 	return all, err
 }
 
+func (s *Service) lock(ctx context.Context) (release func(), err error) {
+	return filelock.Acquire(ctx, filepath.Join(s.config.StateDir, "locks", "publishing"))
+}
+
 // exchange is one dealing with the site, during which no other process has one for this library.
 type exchange struct {
 	*Service
@@ -151,7 +155,7 @@ func (s *Service) exchanging(ctx context.Context, do func(*exchange) error) erro
 	if err != nil {
 		return err
 	}
-	release, err := filelock.Acquire(ctx, filepath.Join(s.config.StateDir, "locks", "publishing"))
+	release, err := s.lock(ctx)
 	if err != nil {
 		return fault.New(fault.Unavailable, "Publishing cannot begin (%v)", err).Then("Try again; if it persists, check that MDBOT_HOME is writable")
 	}

@@ -41,9 +41,7 @@ func (o Purges) PurgeIndexes(ctx context.Context, req *mdbotv1.PurgeIndexesReque
 	waiting, cancel := context.WithTimeout(ctx, refillPatience)
 	defer cancel()
 	_ = s.follower.CatchUp(waiting) // the purge is done, and a search says if the index lags
-	if s.resident.Load() {
-		s.vectors.Start()
-	}
+	s.embedInBackground()
 	return reply, nil
 }
 
