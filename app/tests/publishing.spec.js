@@ -49,3 +49,20 @@ test("a template is edited and used, and the document is published and exported"
   await expect(page.getByText("Nothing is published")).toBeVisible();
   expect((await request.get(url)).status()).toBe(404);
 });
+
+test("a private page stays so if it is published before its status has come", async ({ world, page, open, request }) => {
+  const site = await world.site();
+  Object.assign(world.env, { MDLIB_URL: site.url, MDLIB_API_KEY: site.key });
+  await open({ "plan.md": "# Plan\n\nNot for everybody.\n" });
+  await page.getByRole("link", { name: /^Plan/ }).click();
+  await page.getByRole("button", { name: "Publish", exact: true }).click();
+  await dialogOf(page).getByRole("checkbox").uncheck();
+  await dialogOf(page).getByRole("button", { name: "Publish" }).click();
+  const url = await dialogOf(page).getByRole("textbox", { name: "The page's link" }).inputValue();
+
+  await page.route("**/GetPublishStatus*", () => undefined);
+  await page.reload();
+  await page.getByRole("button", { name: "Published" }).click();
+  await Promise.all([page.waitForResponse("**/Publish?*"), dialogOf(page).getByRole("button", { name: "Publish" }).click()]);
+  expect(await (await request.get(url)).text()).not.toContain("Not for everybody");
+});

@@ -42,7 +42,8 @@ function Publishing({ slug, settle }: { slug: string; settle: () => Promise<void
     setAttempt({ busy: true });
     const deed = async (): Promise<void> => {
       await settle();
-      setAttempt({ reply: await call(PublisherService.method.publish, { slug, public: isPublic }) });
+      // Without a choice a page stays as it is, which this may not know yet.
+      setAttempt({ reply: await call(PublisherService.method.publish, { slug, public: choice }) });
     };
     void act(deed, (problem) => setAttempt({ problem }));
   };
