@@ -123,3 +123,11 @@ func TestRegisteredLinksReachTheApp(t *testing.T) {
 		return string(link) == sharedSite.url+"/app/#library=hand+book&open=mdbot%3A%2F%2Fdocuments%2Fa%2520b\n"
 	})
 }
+
+func TestTheAppListsADocumentWithADateThatJSONCannotHold(t *testing.T) {
+	t.Parallel()
+	notes := newHost(t).newLibrary(files{"old.md": "---\ndate: 0000-01-01\n---\nText.\n"})
+	notes.connect(bridgedOlder).awaitListed("old")
+	contains(t, notes.appCall(t, notes.token, "LibraryService/ListDocuments", args{}).wantStatus(200).text, `"old"`)
+	notes.appCall(t, notes.token, "EditorService/OpenText", args{"base": args{"slug": "old"}}).wantStatus(200)
+}

@@ -13,8 +13,11 @@ import (
 	"google.golang.org/grpc"
 	"google.golang.org/protobuf/encoding/protojson"
 	"google.golang.org/protobuf/proto"
+	"google.golang.org/protobuf/reflect/protopath"
+	"google.golang.org/protobuf/reflect/protorange"
 	"google.golang.org/protobuf/reflect/protoreflect"
 	"google.golang.org/protobuf/reflect/protoregistry"
+	"google.golang.org/protobuf/types/known/timestamppb"
 
 	"github.com/mdbot/mdbot/internal/fault"
 	"github.com/mdbot/mdbot/internal/rpc"
@@ -170,7 +173,24 @@ func relay(ctx context.Context, conn grpc.ClientConnInterface, method string, bo
 	if err := conn.Invoke(ctx, "/"+protoPackage+method, request, reply); err != nil {
 		return nil, err
 	}
+	if encoded, err := protojson.Marshal(reply); err == nil {
+		return encoded, nil
+	}
+	resetUnfitTimes(reply)
 	return protojson.Marshal(reply)
+}
+
+// resetUnfitTimes keeps one document from failing a whole list. RFC 3339 has the years 1 to 9999, and the date of a
+// file or in front matter can be anything.
+func resetUnfitTimes(reply proto.Message) {
+	_ = protorange.Range(reply.ProtoReflect(), func(path protopath.Values) error { // it fails only if this does
+		if message, isMessage := path.Index(-1).Value.Interface().(protoreflect.Message); isMessage {
+			if moment, isTime := message.Interface().(*timestamppb.Timestamp); isTime && !moment.IsValid() {
+				moment.Reset()
+			}
+		}
+		return nil
+	})
 }
 
 func newMessage(descriptor protoreflect.MessageDescriptor) proto.Message {
