@@ -111,10 +111,13 @@ func TestChangelogHasWhatHappenedInItsTimeAndProject(t *testing.T) {
 	contains(t, s.prompt("mdbot_changelog", map[string]string{"project": "shed"}), "No document")
 	s.update("shed/edited", args{"append": "New.", "summary": "Sharpened the hoe"})
 	s.call("create_document", args{"title": "Fresh", "markdown": "New.", "folder": "shed"})
+	first := s.call("delete_document", args{"slug": "shed/gone", "confirm": true})
+	s.call("restore_version", args{"slug": "shed/gone", "version_id": first.str("version_id"), "confirm": true})
 	s.call("delete_document", args{"slug": "shed/gone", "confirm": true})
 	s.call("delete_document", args{"slug": "barn/straw", "confirm": true})
 	text := s.prompt("mdbot_changelog", map[string]string{"project": "Shed"})
 	contains(t, text, "`shed/edited` (edited): changed", "by test-agent: Sharpened the hoe", "`shed/fresh` (Fresh): added", "`shed/gone` (gone): deleted")
 	lacks(t, text, "shed/old", "barn")
+	equal(t, "the entries of a document that was deleted twice", strings.Count(text, "`shed/gone`"), 1)
 	contains(t, s.prompt("mdbot_changelog", map[string]string{"days": "36500"}), "shed/old", "barn/hay", "barn/straw")
 }

@@ -3,7 +3,6 @@ package admin
 import (
 	"context"
 
-	"github.com/mdbot/mdbot/internal/rpc"
 	mdbotv1 "github.com/mdbot/mdbot/proto/mdbot/v1"
 	"github.com/mdbot/mdbot/services/gateway/internal/access"
 	"github.com/mdbot/mdbot/services/gateway/internal/resources"
@@ -50,7 +49,10 @@ func (a Admin) CloneLibrary(ctx context.Context, request CloneRequest) (Cloned, 
 
 func (a Admin) git(ctx context.Context, name string, least access.Role) (mdbotv1.GitServiceClient, error) {
 	library, err := a.Enter(ctx, name, least)
-	return mdbotv1.NewGitServiceClient(rpc.Bind(a.Directory.LibraryConn, library.GetId())), err
+	if err != nil {
+		return nil, err
+	}
+	return a.Directory.Reach(library).Git, nil
 }
 
 // GitState implements GitManager.

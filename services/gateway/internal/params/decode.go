@@ -66,7 +66,8 @@ func unwrap(schema *jsonschema.Schema, value any) any {
 		return value
 	}
 	if parsed, err := parseJSON([]byte(text)); err == nil {
-		if _, isNumber := parsed.(json.Number); schema.Type != "array" || !isNumber {
+		_, isNumber := parsed.(json.Number)
+		if _, isBool := parsed.(bool); schema.Type != "array" || !isNumber && !isBool { // a tag may be 2031, or true
 			return parsed
 		}
 	}

@@ -127,8 +127,8 @@ func (r Request) deletions(ctx context.Context, log mdbotv1.LibraryServiceClient
 			return "", err
 		}
 		for _, change := range page.GetChanges() {
-			if change.GetRemoved() {
-				removed = append(removed, change.GetSlug())
+			if name := change.GetSlug(); change.GetRemoved() {
+				removed = append(slices.DeleteFunc(removed, func(earlier string) bool { return earlier == name }), name)
 			}
 		}
 		if after = page.GetNext(); page.GetRestarted() || after.GetSeq() >= head.GetHead().GetSeq() {

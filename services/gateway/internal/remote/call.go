@@ -9,16 +9,15 @@ import (
 	"github.com/modelcontextprotocol/go-sdk/mcp"
 
 	"github.com/mdbot/mdbot/internal/fault"
+	"github.com/mdbot/mdbot/services/gateway/internal/session"
 	"github.com/mdbot/mdbot/services/gateway/internal/tools"
 )
-
-const sessionlessVersion = "2026-07-28"
 
 // Call runs one tool outside any session. Its name may lack the prefix.
 func (c *Client) Call(ctx context.Context, name string, arguments json.RawMessage) tools.Result {
 	params, err := json.Marshal(map[string]any{
 		"name": tools.Prefix + strings.TrimPrefix(name, tools.Prefix), "arguments": arguments,
-		"_meta": map[string]any{mcp.MetaKeyProtocolVersion: sessionlessVersion, mcp.MetaKeyClientCapabilities: struct{}{}},
+		"_meta": map[string]any{mcp.MetaKeyProtocolVersion: session.FirstSessionless, mcp.MetaKeyClientCapabilities: struct{}{}},
 	})
 	if err != nil {
 		return tools.Failure(fault.New(fault.InvalidArgument, "The arguments are not JSON (%v)", err).Then("Pass one JSON object"))

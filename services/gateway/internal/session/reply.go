@@ -2,8 +2,9 @@ package session
 
 import "github.com/modelcontextprotocol/go-sdk/mcp"
 
-// From this version of MCP on, a result says that it is complete.
-const firstTypedProtocol = "2026-07-28"
+// FirstSessionless is the version from which MCP has no sessions. A request names its method in a header too,
+// and a result says that it is complete.
+const FirstSessionless = "2026-07-28"
 
 // toolReply is mcp.CallToolResult without its custom encoders. Each of those has its output scanned
 // again, which for a document was a third of the time of a read.
@@ -30,7 +31,7 @@ func plainReply(result *mcp.CallToolResult, protocol string) mcp.Result {
 		}
 		reply.Content = append(reply.Content, textContent{"text", text.Text})
 	}
-	if protocol >= firstTypedProtocol {
+	if protocol >= FirstSessionless {
 		reply.ResultType = "complete"
 	}
 	return reply

@@ -51,7 +51,7 @@ func (v *server) listResources(ctx context.Context, req *mcp.ListResourcesReques
 func (v *server) noteInterest(ctx context.Context, method string, req mcp.Request) {
 	switch {
 	case method == "subscriptions/listen", v.overHTTP && method == "initialize":
-	case strings.HasPrefix(method, "resources/") && req.(interface{ ProtocolVersion() string }).ProtocolVersion() < firstTypedProtocol:
+	case strings.HasPrefix(method, "resources/") && req.(interface{ ProtocolVersion() string }).ProtocolVersion() < FirstSessionless:
 	default:
 		return
 	}
@@ -64,7 +64,7 @@ func (v *server) subscribe(ctx context.Context, req *mcp.SubscribeRequest) error
 		if err != nil {
 			return err
 		}
-		return v.watcher.Subscribe(ctx, a.URI, subject, req.ProtocolVersion() >= firstTypedProtocol)
+		return v.watcher.Subscribe(ctx, a.URI, subject, req.ProtocolVersion() >= FirstSessionless)
 	})
 }
 

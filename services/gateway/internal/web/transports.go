@@ -19,11 +19,7 @@ import (
 	"github.com/mdbot/mdbot/services/gateway/internal/stdio"
 )
 
-const (
-	sessionHeader = "Mcp-Session-Id"
-	// From this version on, MCP has no sessions, and a request names its method in a header too.
-	firstSessionless = "2026-07-28"
-)
+const sessionHeader = "Mcp-Session-Id"
 
 type clientKey struct{}
 
@@ -56,7 +52,7 @@ func (s *Server) serveStreamable(w http.ResponseWriter, r *http.Request, a admin
 	v, admitted := s.enter(w, r, a)
 	switch id := r.Header.Get(sessionHeader); {
 	case !admitted:
-	case r.Header.Get("Mcp-Protocol-Version") >= firstSessionless:
+	case r.Header.Get("Mcp-Protocol-Version") >= session.FirstSessionless:
 		v.serveSessionless()
 	case id != "":
 		if c := v.resume(id); c != nil {

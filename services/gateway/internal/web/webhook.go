@@ -12,7 +12,6 @@ import (
 	"time"
 
 	"github.com/mdbot/mdbot/internal/fault"
-	"github.com/mdbot/mdbot/internal/rpc"
 	mdbotv1 "github.com/mdbot/mdbot/proto/mdbot/v1"
 	"github.com/mdbot/mdbot/services/gateway/internal/session"
 )
@@ -33,7 +32,7 @@ func (s *Server) serveWebhook(w http.ResponseWriter, r *http.Request) {
 	var git mdbotv1.GitServiceClient
 	var reply *mdbotv1.GetWebhookSecretResponse
 	if library := session.Find(libraries, r.PathValue("library")); library != nil {
-		git = mdbotv1.NewGitServiceClient(rpc.Bind(s.Libraries.LibraryConn, library.GetId()))
+		git = s.Libraries.Reach(library).Git
 		reply, err = git.GetWebhookSecret(r.Context(), &mdbotv1.GetWebhookSecretRequest{})
 	}
 	if err != nil {
