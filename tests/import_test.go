@@ -55,3 +55,11 @@ func TestImportKeepsBytesAndBringsImagesAlong(t *testing.T) {
 		h.wantOnly(want)
 	})
 }
+
+func TestAProposersImportSaysThatItWaits(t *testing.T) {
+	t.Parallel()
+	h, from := newHost(t).newLibrary(files{}), newLibrary(t, files{"a.md": "Text.\n"})
+	token := h.host.token(uniqueName("proposer"), h.name+"=proposer")
+	output := outputOf(t, h.host.remote(token, "import", "--library", h.name, from.path("a.md")))
+	contains(t, string(output), "proposed   a.md", "0 created, 0 unchanged, 0 skipped, 0 failed, 1 proposed for review")
+}

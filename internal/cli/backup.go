@@ -54,7 +54,7 @@ func warnOfUnnamed(cmd *cobra.Command) {
 	chosen, _ := home.Locate(settings) // it has been opened
 	for _, library := range localLibraries(home, settings) {
 		if library.Name == "" && !library.Missing && library.Folder != chosen.Folder {
-			fmt.Fprintf(cmd.ErrOrStderr(), "Warning: %s has no name, so it is left out. Give it one with `mdbot library add`.\n", library.Folder)
+			warn(cmd, "", library.Folder+" has no name, so it is left out. Give it one with `mdbot library add`.")
 		}
 	}
 }
@@ -136,9 +136,7 @@ library, which is made if need be. Nothing is overwritten. A FILE of "-" is stan
 		for _, library := range restored.Libraries {
 			fmt.Fprintf(cmd.OutOrStdout(), "Restored to %s. Documents: %d, versions: %d\n", library.Folder, library.Documents, library.Versions)
 		}
-		for _, warning := range restored.Warnings {
-			fmt.Fprintln(cmd.ErrOrStderr(), "Warning:", warning)
-		}
+		warn(cmd, "", restored.Warnings...)
 		if restored.Tokens > 0 {
 			fmt.Fprintf(cmd.OutOrStdout(), "Tokens restored: %d. Check `mdbot token list` for any that were revoked since the backup.\n", restored.Tokens)
 		}

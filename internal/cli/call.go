@@ -1,7 +1,6 @@
 package cli
 
 import (
-	"encoding/json"
 	"fmt"
 	"io"
 
@@ -37,18 +36,4 @@ With no arguments, list the tools and their parameters.`,
 	}
 	addToolFlags(cmd)
 	return cmd
-}
-
-func printStructured(cmd *cobra.Command, result suite.Result) error {
-	if err := printJSON(cmd, result.Structured); err != nil || result.Err == nil {
-		return err
-	}
-	return errReported
-}
-
-func printJSON(cmd *cobra.Command, value any) error {
-	encoder := json.NewEncoder(cmd.OutOrStdout())
-	encoder.SetEscapeHTML(false)
-	encoder.SetIndent("", "  ")
-	return encoder.Encode(value)
 }

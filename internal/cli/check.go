@@ -1,7 +1,6 @@
 package cli
 
 import (
-	"encoding/json"
 	"fmt"
 	"time"
 
@@ -12,8 +11,6 @@ import (
 )
 
 const linksPerCall = 500
-
-func linkCommands() []*cobra.Command { return []*cobra.Command{checkCommand(), renameCommand()} }
 
 // linkFinding is a link that is broken or fragile.
 type linkFinding struct {
@@ -47,11 +44,8 @@ another letter case outside one. URLs are not fetched.`,
 		found, failure := findLinkFaults(cmd, *orphans || *asJSON)
 		var err error
 		switch {
-		case failure.Err != nil && *asJSON:
-			return printStructured(cmd, failure)
 		case failure.Err != nil:
-			fmt.Fprintln(cmd.ErrOrStderr(), failure.Text)
-			return errReported
+			return printFailure(cmd, failure)
 		case *asJSON:
 			err = printJSON(cmd, found)
 		default:
@@ -104,11 +98,7 @@ func findLinkFaults(cmd *cobra.Command, withOrphans bool) (found linkFindings, f
 			linkFindings
 			NextOffset int `json:"next_offset"`
 		}
-		encoded, err := json.Marshal(result.Structured)
-		if err == nil {
-			err = json.Unmarshal(encoded, &page)
-		}
-		if err != nil {
+		if err := decodeReply(result, &page); err != nil {
 			return found, suite.Failure(err)
 		}
 		found.Broken, found.Fragile = append(found.Broken, withFiles(page.Broken)...), append(found.Fragile, withFiles(page.Fragile)...)

@@ -76,7 +76,7 @@ func (c *checkup) checkLibrary(options suite.Options) {
 			Error struct{ Message string }
 		}](c.cmd, callTool(c.cmd, anAgent, "list_documents", []byte("{}")))
 		if listed.Error.Message != "" {
-			c.add("server", problem, "%s", listed.Error.Message)
+			c.add("server", problem, "%s", reworded(listed.Error.Message))
 		} else if !c.failed("server", err) {
 			c.add("server", sound, "%s takes the token. Documents: %d", options.Settings.Remote, listed.Total)
 		}

@@ -81,14 +81,13 @@ func (e *exporter) ask(tool string, arguments map[string]any, into any) error {
 	request, _ := json.Marshal(arguments) // strings and numbers
 	for attempt := 0; ; attempt++ {
 		result := e.call(tool, request)
-		reply, _ := json.Marshal(result.Structured) // every result is JSON
 		var outcome struct {
 			Error struct {
 				Code    fault.Code
 				Message string
 			}
 		}
-		_ = json.Unmarshal(reply, &outcome) // any object fits
+		_ = decodeReply(result, &outcome) // any object fits
 		switch {
 		case (result.Partial || outcome.Error.Code == fault.RateLimited) && attempt < limitedRetries && e.cmd.Context().Err() == nil:
 			time.Sleep(limitedPause)
@@ -101,14 +100,8 @@ func (e *exporter) ask(tool string, arguments map[string]any, into any) error {
 			}
 			return result.Err
 		default:
-			return json.Unmarshal(reply, into)
+			return decodeReply(result, into)
 		}
-	}
-}
-
-func (e *exporter) warn(lead string, warnings ...string) {
-	for _, warning := range warnings {
-		fmt.Fprintln(e.cmd.ErrOrStderr(), paletteOf(e.cmd.ErrOrStderr()).in(yellow, "Warning: "+lead+warning))
 	}
 }
 
@@ -121,8 +114,8 @@ func (e *exporter) exportDocument(name string) error {
 	if err != nil {
 		return err
 	}
-	if e.warn("", append(document.Warnings, warnings...)...); document.Withheld {
-		e.warn("", "Its front matter does not allow publishing it, so mind who gets this file.")
+	if warn(e.cmd, "", append(document.Warnings, warnings...)...); document.Withheld {
+		warn(e.cmd, "", "Its front matter does not allow publishing it, so mind who gets this file.")
 	}
 	if e.output == "-" {
 		_, err = e.cmd.OutOrStdout().Write(content)
@@ -179,10 +172,10 @@ func (e *exporter) exportProject() error {
 			return &failure
 		}
 		if document.Withheld {
-			e.warn(each+": ", "Left out, since its front matter does not allow publishing it.")
+			warn(e.cmd, each+": ", "Left out, since its front matter does not allow publishing it.")
 			continue
 		}
-		e.warn(each+": ", document.Warnings...)
+		warn(e.cmd, each+": ", document.Warnings...)
 		documents = append(documents, document)
 	}
 	folder := cmp.Or(e.output, slug.FromTitle(name)+"-site")
@@ -190,7 +183,7 @@ func (e *exporter) exportProject() error {
 	if err != nil {
 		return unwritable(folder, err)
 	}
-	e.warn("", warnings...)
+	warn(e.cmd, "", warnings...)
 	fmt.Fprintf(e.cmd.OutOrStdout(), "Wrote %s, with %d of %d documents\n", filepath.Join(folder, "index.html"), len(documents), len(slugs))
 	return nil
 }

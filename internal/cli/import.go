@@ -24,13 +24,13 @@ const (
 type importedFile struct {
 	Source string `json:"source"`
 	Path   string `json:"path,omitempty"`
-	// Action is created, unchanged, skipped or failed; in a dry run, planned.
+	// Action is created, proposed, unchanged, skipped or failed; in a dry run, planned.
 	Action   string   `json:"action"`
 	Reason   string   `json:"reason,omitempty"`
 	Warnings []string `json:"warnings,omitempty"`
 }
 
-func importCommands() []*cobra.Command {
+func importCommand() *cobra.Command {
 	cmd := &cobra.Command{
 		Use:   "import PATH...",
 		Short: "Copy files, folders and nb notebooks into the library",
@@ -58,7 +58,7 @@ Nothing is overwritten: a name that is taken gets a number, and what was importe
 		defer box.close()
 		return importAll(cmd, files, box.call)
 	}
-	return []*cobra.Command{cmd}
+	return cmd
 }
 
 // importAll only plans if call is nil.
@@ -84,7 +84,11 @@ func importAll(cmd *cobra.Command, files []*gather.File, call caller) error {
 			return err
 		}
 	} else if call != nil {
-		fmt.Fprintf(cmd.OutOrStdout(), "%d created, %d unchanged, %d skipped, %d failed\n", counts["created"], counts["unchanged"], counts["skipped"], counts["failed"])
+		tally := fmt.Sprintf("%d created, %d unchanged, %d skipped, %d failed", counts["created"], counts["unchanged"], counts["skipped"], counts["failed"])
+		if counts["proposed"] > 0 {
+			tally += fmt.Sprintf(", %d proposed for review", counts["proposed"])
+		}
+		fmt.Fprintln(cmd.OutOrStdout(), tally)
 	}
 	if counts["failed"] > 0 {
 		return errReported
@@ -103,6 +107,7 @@ func (out *importedFile) carryOut(cmd *cobra.Command, file *gather.File, call ca
 	var reply struct {
 		Path     string
 		Created  bool
+		Proposed bool
 		Warnings []string
 		Error    struct {
 			Code    fault.Code
@@ -114,8 +119,7 @@ func (out *importedFile) carryOut(cmd *cobra.Command, file *gather.File, call ca
 			time.Sleep(limitedPause)
 		}
 		reply.Error.Code = ""
-		encoded, _ := json.Marshal(call(importTool, arguments).Structured) // every result is JSON of this shape
-		_ = json.Unmarshal(encoded, &reply)
+		_ = decodeReply(call(importTool, arguments), &reply) // every result has this shape
 	}
 	if reply.Path == "" {
 		out.Reason = reply.Error.Message
@@ -123,6 +127,8 @@ func (out *importedFile) carryOut(cmd *cobra.Command, file *gather.File, call ca
 	}
 	if out.Action, out.Path, out.Warnings = "unchanged", reply.Path, append(out.Warnings, reply.Warnings...); reply.Created {
 		out.Action = "created"
+	} else if reply.Proposed {
+		out.Action = "proposed"
 	}
 	if picture.HasSuffix(file.Path) && !strings.EqualFold(reply.Path, file.Path) {
 		out.Warnings = append(out.Warnings, "Another image has the name "+file.Path+", and links to that name show that one.")
@@ -135,7 +141,5 @@ func (out *importedFile) print(cmd *cobra.Command) {
 	} else {
 		fmt.Fprintf(cmd.OutOrStdout(), "%-9s  %s\n", out.Action, out.Path)
 	}
-	for _, warning := range out.Warnings {
-		fmt.Fprintln(cmd.ErrOrStderr(), paletteOf(cmd.ErrOrStderr()).in(yellow, "Warning: "+out.Path+": "+warning))
-	}
+	warn(cmd, out.Path+": ", out.Warnings...)
 }

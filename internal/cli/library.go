@@ -136,13 +136,16 @@ func addLibrary(cmd *cobra.Command, args []string) error {
 	if len(args) == 1 {
 		return managing(func(cmd *cobra.Command, _ []string, server managed) error {
 			added, err := server.AddLibrary(cmd.Context(), request)
-			if err == nil {
-				fmt.Fprintf(cmd.OutOrStdout(), "--library %s and /mcp/%[1]s now open %s\n", added.Name, added.Folder)
+			if err != nil {
+				return err
+			} else if wantsJSON(cmd) {
+				return printJSON(cmd, added)
 			}
+			fmt.Fprintf(cmd.OutOrStdout(), "--library %s and /mcp/%[1]s now open %s\n", added.Name, added.Folder)
 			if added.Reopened {
 				fmt.Fprintln(cmd.OutOrStdout(), "That folder was there already, and keeps its documents and their history.")
 			}
-			return err
+			return nil
 		})(cmd, args)
 	}
 	if isElsewhere(settings) {
@@ -159,9 +162,13 @@ func addLibrary(cmd *cobra.Command, args []string) error {
 	if err := home.AddName(cmd.Context(), args[0], location, request.Protected); err != nil {
 		return err
 	}
-	fmt.Fprintf(cmd.OutOrStdout(), "--library %s now opens %s\n", args[0], location.Folder)
+	if !wantsJSON(cmd) {
+		fmt.Fprintf(cmd.OutOrStdout(), "--library %s now opens %s\n", args[0], location.Folder)
+	}
 	outcome, err := setCommitting(cmd, home, location)
-	if err == nil {
+	if err == nil && wantsJSON(cmd) {
+		return printJSON(cmd, listedLibrary{Name: args[0], Folder: location.Folder})
+	} else if err == nil {
 		fmt.Fprint(cmd.OutOrStdout(), outcome)
 	}
 	return err
@@ -179,7 +186,9 @@ func removeLibrary(cmd *cobra.Command, args []string) error {
 	} else {
 		err = home.RemoveName(cmd.Context(), args[0])
 	}
-	if err == nil {
+	if err == nil && wantsJSON(cmd) {
+		return printJSON(cmd, map[string]bool{"removed": true})
+	} else if err == nil {
 		fmt.Fprintf(cmd.OutOrStdout(), "Forgot the name %s. Its documents and their history are untouched.\n", args[0])
 	}
 	return err
@@ -200,6 +209,8 @@ func reattachLibrary(cmd *cobra.Command, args []string) error {
 	setAside, err := home.Reattach(cmd.Context(), settings, args[0], location)
 	if err != nil {
 		return err
+	} else if wantsJSON(cmd) {
+		return printJSON(cmd, map[string]string{"folder": location.Folder, "set_aside": setAside})
 	}
 	fmt.Fprintf(cmd.OutOrStdout(), "%s now has the history of %s\n", location.Folder, args[0])
 	if setAside != "" {

@@ -7,8 +7,6 @@ import (
 	"sync"
 	"time"
 
-	"github.com/mattn/go-isatty"
-
 	"github.com/mdbot/mdbot/internal/suite"
 )
 
@@ -19,7 +17,7 @@ type progressLine struct {
 }
 
 func newProgressLine() progressLine {
-	if isatty.IsTerminal(os.Stderr.Fd()) {
+	if isTerminal(os.Stderr) {
 		return progressLine{250 * time.Millisecond, "\r\x1b[K%s", "\r\x1b[K"}
 	}
 	return progressLine{2 * time.Second, "%s\n", ""}

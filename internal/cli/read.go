@@ -5,6 +5,7 @@ import (
 
 	"github.com/spf13/cobra"
 
+	"github.com/mdbot/mdbot/internal/fault"
 	"github.com/mdbot/mdbot/internal/suite"
 )
 
@@ -65,8 +66,13 @@ func getCommand() *cobra.Command {
 
 // showDocument keeps standard output to the document alone.
 func showDocument(cmd *cobra.Command, result suite.Result) error {
-	document, err := fieldsOf[struct{ Markdown string }](cmd, result)
-	if err == nil {
+	document, err := fieldsOf[struct {
+		Slug, Markdown string
+		ImageType      string `json:"mime_type"`
+	}](cmd, result)
+	if document.ImageType != "" {
+		return fault.New(fault.NotText, "%s is an image, and no document", document.Slug).Then("Open its file, or pass --json for its type and size")
+	} else if err == nil {
 		_, err = fmt.Fprint(cmd.OutOrStdout(), document.Markdown)
 	}
 	return err

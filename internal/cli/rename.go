@@ -34,9 +34,7 @@ Through --remote it needs the role admin.`,
 		if wantsJSON(cmd) {
 			return printJSON(cmd, renamed)
 		}
-		for _, warning := range renamed.Warnings {
-			fmt.Fprintln(cmd.ErrOrStderr(), "Warning:", warning)
-		}
+		warn(cmd, "", renamed.Warnings...)
 		for _, slug := range renamed.Updated {
 			fmt.Fprintln(cmd.OutOrStdout(), slug)
 		}

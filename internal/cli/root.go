@@ -52,7 +52,7 @@ func Main(args []string) int {
 		return 2
 	case !errors.Is(err, errReported):
 		failure := fault.From(err)
-		fmt.Fprintf(os.Stderr, "mdbot: %s (%s)\n", failure, failure.Code)
+		fmt.Fprintf(os.Stderr, "mdbot: %s (%s)\n", reworded(failure.Error()), failure.Code)
 	}
 	return 1
 }
@@ -92,8 +92,6 @@ Settings come from flags, then MDBOT_* variables, then config.json (see "mdbot p
 	root.AddCommand(searchCommand(), listCommand(), getCommand(), callCommand(), indexCommand(), modelCommand(), libraryCommand(), pathsCommand(),
 		serveCommand(), appCommand(), healthCommand(), tokenCommand(), backupCommand(), publishCommand(), pullCommand(), loginCommand(),
 		newCommand(), historyCommand(), diffCommand(), restoreCommand(), undoCommand(), purgeCommand(), reviewCommand(), connectCommand(), doctorCommand(), exportCommand(),
-		updateCommand())
-	root.AddCommand(linkCommands()...)
-	root.AddCommand(importCommands()...)
+		updateCommand(), checkCommand(), renameCommand(), importCommand())
 	return root
 }

@@ -30,11 +30,6 @@ For a server elsewhere, give --remote URL and an admin's token in MDBOT_TOKEN.`,
 	return cmd
 }
 
-func wantsJSON(cmd *cobra.Command) bool {
-	asJSON, _ := cmd.Flags().GetBool("json")
-	return asJSON
-}
-
 func createTokenCommand() *cobra.Command {
 	cmd := &cobra.Command{
 		Use:   "create --name NAME --role ROLE",

@@ -64,11 +64,10 @@ func toolCommand(cmd *cobra.Command, tool string, given positionals, show func(*
 			return err
 		}
 		switch result := callTool(cmd, aPerson, tool, encoded); {
+		case result.Err != nil:
+			return printFailure(cmd, result)
 		case wantsJSON(cmd):
 			return printStructured(cmd, result)
-		case result.Err != nil:
-			fmt.Fprintln(cmd.ErrOrStderr(), paletteOf(cmd.ErrOrStderr()).in(red, result.Text))
-			return errReported
 		default:
 			return show(cmd, result)
 		}
@@ -77,20 +76,24 @@ func toolCommand(cmd *cobra.Command, tool string, given positionals, show func(*
 }
 
 func showText(cmd *cobra.Command, result suite.Result) error {
-	_, err := fmt.Fprintln(cmd.OutOrStdout(), paletteOf(cmd.OutOrStdout()).reply(result.Text))
+	_, err := fmt.Fprintln(cmd.OutOrStdout(), paletteOf(cmd.OutOrStdout()).reply(withRewordedNotes(result.Text)))
 	return err
 }
 
 // fieldsOf also prints the reply's warnings, on standard error.
 func fieldsOf[Fields any](cmd *cobra.Command, result suite.Result) (fields Fields, err error) {
+	var notes struct{ Warnings []string }
+	_ = decodeReply(result, &notes) // any reply fits
+	warn(cmd, "", notes.Warnings...)
+	err = decodeReply(result, &fields)
+	return fields, err
+}
+
+// decodeReply reads a reply in the same way, whether it was made here or on a server.
+func decodeReply(result suite.Result, into any) error {
 	encoded, err := json.Marshal(result.Structured)
 	if err != nil {
-		return fields, err
+		return err
 	}
-	var notes struct{ Warnings []string }
-	_ = json.Unmarshal(encoded, &notes) // any reply fits
-	for _, warning := range notes.Warnings {
-		fmt.Fprintln(cmd.ErrOrStderr(), paletteOf(cmd.ErrOrStderr()).in(yellow, "Warning: "+warning))
-	}
-	return fields, json.Unmarshal(encoded, &fields)
+	return json.Unmarshal(encoded, into)
 }
