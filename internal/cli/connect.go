@@ -88,7 +88,7 @@ func clientFile(cmd *cobra.Command, client connect.Client, server connect.Server
 	switch inProject, _ := cmd.Flags().GetBool("project"); {
 	case inProject && client.ProjectFile == "":
 		return "", fault.New(fault.InvalidArgument, "%s has no configuration by project", client.Name).Then("Leave out --project")
-	case inProject && server.Env["MDBOT_TOKEN"] != "":
+	case inProject && server.HasToken():
 		return "", fault.New(fault.InvalidArgument, "A project's configuration gets committed, and this would hold your token").Then("Leave out --project")
 	case inProject:
 		return filepath.Abs(filepath.FromSlash(client.ProjectFile))

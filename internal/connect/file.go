@@ -16,7 +16,10 @@ import (
 	"github.com/mdbot/mdbot/internal/fault"
 )
 
-const byteOrderMark = "\uFEFF"
+const (
+	byteOrderMark              = "\uFEFF"
+	groupAndOthers fs.FileMode = 0o077
+)
 
 // Server is an entry of a client's configuration.
 type Server struct {
@@ -26,6 +29,9 @@ type Server struct {
 	Env     map[string]string `json:"env" toml:"env"`
 	URL     string            `json:"url" toml:"url"`
 }
+
+// HasToken reports whether the entry holds a secret.
+func (s Server) HasToken() bool { return s.Env["MDBOT_TOKEN"] != "" }
 
 // setting is one value, at a path of keys below the server's entry.
 type setting struct {
@@ -98,7 +104,7 @@ type Outcome struct {
 	Replaced []string `json:"replaced,omitempty"`
 }
 
-// Add keeps a copy of the file beside it. A file that is a link stays one.
+// Add keeps a private copy of the file beside it. A file that is a link stays one, and one that gets a token becomes private.
 func (c Client) Add(file string, server Server) (Outcome, error) {
 	outcome, mode := Outcome{File: file}, fs.FileMode(0o600)
 	if target, err := filepath.EvalSymlinks(file); err == nil {
@@ -114,6 +120,9 @@ func (c Client) Add(file string, server Server) (Outcome, error) {
 		return outcome, fault.New(fault.InvalidArgument, "%s was left as it is: %v", file, err).Then("Mend it, or add what --print shows by hand")
 	}
 	if outcome.Changed = after != string(before); !outcome.Changed {
+		if server.HasToken() {
+			return outcome, unwritable(file, makePrivate(file))
+		}
 		return outcome, nil
 	}
 	servers, _ := c.Servers(string(before)) // With has read it
@@ -126,7 +135,18 @@ func (c Client) Add(file string, server Server) (Outcome, error) {
 			return outcome, unwritable(file, err)
 		}
 	}
+	if server.HasToken() {
+		mode &^= groupAndOthers
+	}
 	return outcome, unwritable(file, replace(file, before, []byte(after), mode))
+}
+
+func makePrivate(file string) error {
+	info, err := os.Stat(file)
+	if err != nil || info.Mode()&groupAndOthers == 0 {
+		return err
+	}
+	return os.Chmod(file, info.Mode()&^groupAndOthers)
 }
 
 func keepCopy(file string, content []byte) (string, error) {
