@@ -80,5 +80,8 @@ func TestAReadOnlyServerRefusesTheRoutesThatWrite(t *testing.T) {
 	for _, route := range []string{"/api/rename", "/api/undo", "/api/backup"} {
 		contains(t, request(t, "POST", h.url(0)+route, h.token(uniqueName("boss"), "*=admin"), body).text, "read_only")
 	}
+	policy := asJSON(t, args{"library": notes.name, "mode": "propose"})
+	request(t, "PATCH", h.url(0)+"/api/policy", h.token(uniqueName("boss"), "*=admin"), policy).want(args{"error.code": "read_only"})
+	request(t, "GET", h.url(0)+"/api/policy?library="+notes.name, notes.token, "").want(args{"mode": "write"})
 	notes.wantFile("a.md", "#old\n")
 }

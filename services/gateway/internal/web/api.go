@@ -43,7 +43,6 @@ var apiRoutes = map[string]apiHandler{
 	"GET /api/policy": func(r *http.Request, a admin.Admin) (any, error) {
 		return a.Policy(r.Context(), r.URL.Query().Get("library"))
 	},
-	"PATCH /api/policy":       withBody(admin.Admin.ChangePolicy),
 	"POST /api/git/libraries": withBody(admin.Admin.CloneLibrary),
 	"GET /api/git": func(r *http.Request, a admin.Admin) (any, error) {
 		state, err := a.GitState(r.Context(), r.URL.Query().Get("library"))
@@ -55,7 +54,7 @@ var apiRoutes = map[string]apiHandler{
 	},
 }
 
-// writingRoutes change documents, so a read-only server refuses them.
+// writingRoutes change a library's documents, reviews or policy, so a read-only server refuses them.
 var writingRoutes = map[string]apiHandler{
 	"POST /api/backup":    restore,
 	"POST /api/rename":    withBody(admin.Admin.Rename),
@@ -64,6 +63,7 @@ var writingRoutes = map[string]apiHandler{
 	"POST /api/decisions": withBody(admin.Admin.Decide),
 	"POST /api/comments":  withBody(admin.Admin.Comment),
 	"PATCH /api/comments": withBody(admin.Admin.Resolve),
+	"PATCH /api/policy":   withBody(admin.Admin.ChangePolicy),
 }
 
 func withBody[Request, Reply any](serve func(admin.Admin, context.Context, Request) (Reply, error)) apiHandler {
