@@ -42,9 +42,13 @@ var retryPauses = []time.Duration{10 * time.Millisecond, 100 * time.Millisecond,
 
 // These take as long as a library is large, and somebody chose to wait for them.
 var unbounded = map[string]bool{
-	mdbotv1.LibraryService_Scan_FullMethodName:       true,
-	mdbotv1.FactsService_Undo_FullMethodName:         true,
-	mdbotv1.SearchService_UpdateIndex_FullMethodName: true,
+	mdbotv1.LibraryService_Scan_FullMethodName:            true,
+	mdbotv1.FactsService_Undo_FullMethodName:              true,
+	mdbotv1.SearchService_UpdateIndex_FullMethodName:      true,
+	mdbotv1.LibraryService_RenameLabel_FullMethodName:     true,
+	mdbotv1.PurgeService_Purge_FullMethodName:             true,
+	mdbotv1.PagePurgeService_PurgePages_FullMethodName:    true,
+	mdbotv1.IndexPurgeService_PurgeIndexes_FullMethodName: true,
 }
 
 // A container that restarts may get another address, and gRPC would not ask again for 30 s.

@@ -22,6 +22,9 @@ import (
 // A gateway gives a call two minutes.
 const answerTimeout = 130 * time.Second
 
+// These take as long as a library is large.
+var unbounded = map[string]bool{"/api/backup": true, "/api/purge": true, "/api/rename": true, "/api/undo": true}
+
 // Credential gives the token to send. If the server has just refused one, it gives another if it can.
 type Credential func(ctx context.Context, refused string) (string, error)
 
@@ -86,7 +89,7 @@ func (c *Client) sendWith(ctx context.Context, token, method, path string, heade
 	var sent atomic.Bool
 	ctx = httptrace.WithClientTrace(ctx, &httptrace.ClientTrace{GotConn: func(httptrace.GotConnInfo) { sent.Store(true) }})
 	ctx, giveUp := context.WithCancelCause(ctx)
-	if !strings.HasPrefix(path, "/api/backup") && !strings.HasPrefix(path, "/api/undo") { // those last as long as a library is large
+	if route, _, _ := strings.Cut(path, "?"); !unbounded[route] {
 		defer time.AfterFunc(answerTimeout, func() { giveUp(errors.New("no answer came")) }).Stop()
 	}
 	request, err := http.NewRequestWithContext(ctx, method, c.root.String()+path, body)
