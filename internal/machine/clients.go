@@ -6,6 +6,7 @@ import (
 	"fmt"
 	"os"
 	"slices"
+	"strings"
 
 	"github.com/mdbot/mdbot/internal/config"
 	"github.com/mdbot/mdbot/internal/connect"
@@ -34,17 +35,35 @@ func (m *Machine) entries(client connect.Client, file string, library config.Loc
 	content, _ := os.ReadFile(file)              // without one, it has no server
 	servers, _ = client.Servers(string(content)) // connecting says what is wrong with it
 	for _, server := range servers {
-		if slices.Contains(server.Args, "--stdio") && !slices.Contains(server.Args, "--remote") && server.IsMDBot() {
-			flags := map[string]string{}
-			if at := slices.Index(server.Args, "--library"); at >= 0 && at+1 < len(server.Args) {
-				flags["library"] = server.Args[at+1]
-			}
-			settings, loadErr := m.Home.Load(flags)
-			location, err := m.Home.Locate(settings)
-			connected = connected || cmp.Or(loadErr, err) == nil && location == library
+		if slices.Contains(server.Args, "--stdio") && len(valuesOf("--remote", server.Args)) == 0 && server.IsMDBot() {
+			connected = connected || m.opens(valuesOf("--library", server.Args), library)
 		}
 	}
 	return servers, connected
+}
+
+// opens reports whether a server that is given these values of --library has a library.
+func (m *Machine) opens(values []string, library config.Location) bool {
+	settings, err := m.Home.Load(nil)
+	if len(values) > 0 {
+		settings.Choose(values...)
+	}
+	return err == nil && slices.ContainsFunc(settings.Chosen(), func(chosen string) bool {
+		location, err := m.Home.Locate(settings.Only(chosen))
+		return err == nil && location == library
+	})
+}
+
+// valuesOf reads each "--flag VALUE" and "--flag=VALUE".
+func valuesOf(flag string, args []string) (values []string) {
+	for at, arg := range args {
+		if value, isJoined := strings.CutPrefix(arg, flag+"="); isJoined {
+			values = append(values, value)
+		} else if arg == flag && at+1 < len(args) {
+			values = append(values, args[at+1])
+		}
+	}
+	return values
 }
 
 // ListClients implements mdbotv1.MachineServiceServer.
