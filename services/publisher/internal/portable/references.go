@@ -13,17 +13,19 @@ type labels map[string]bool
 
 func labelKey(label string) string { return slug.Fold(clip.OneLine(label)) }
 
-func (c *converter) labels() labels {
-	defined := labels{}
+// definitions returns the labels, and where they are defined.
+func (c *converter) definitions() (defined labels, places []markdown.Range) {
+	defined = labels{}
 	for _, link := range c.text.VisibleLinks() {
 		if link.Kind != markdown.DefinitionLink {
 			continue
 		}
+		places = append(places, link.Range)
 		if _, isRepeat := defined[labelKey(link.Text)]; !isRepeat {
 			defined[labelKey(link.Text)] = c.dropped[link.Range.Start]
 		}
 	}
-	return defined
+	return defined, places
 }
 
 // flattenReferences leaves the text of [text][label], [label][] and [label], where the definition is going.
@@ -32,13 +34,14 @@ func (c *converter) flattenReferences() {
 	if len(c.dropped) == 0 {
 		return
 	}
-	text, defined := c.text.Text, c.labels()
+	text := c.text.Text
+	defined, definitions := c.definitions()
 	var opened []int
 	for at := 0; at < len(text); at++ {
 		switch mark := text[at]; {
 		case mark == '\n' && strings.HasPrefix(strings.TrimLeft(text[at+1:], " \t\r"), "\n"):
 			opened = opened[:0] // no link spans paragraphs
-		case mark != '[' && mark != ']', isEscaped(text, at), markdown.Covers(c.text.Code(), at):
+		case mark != '[' && mark != ']', isEscaped(text, at), markdown.Covers(c.text.Code(), at), markdown.Covers(definitions, at):
 		case mark == '[':
 			opened = append(opened, at)
 		case len(opened) > 0:
@@ -70,7 +73,7 @@ func (l labels) reference(text, rest string) (length int, isGoing bool) {
 	}
 	label, _, ok := bracketed(text)
 	after := strings.TrimPrefix(rest, "[]")
-	if isOtherLink := after != "" && strings.IndexByte("([:]", after[0]) >= 0; !ok || isOtherLink || !l[labelKey(label)] {
+	if isOtherLink := strings.HasPrefix(after, "(") || strings.HasPrefix(after, "["); !ok || isOtherLink || !l[labelKey(label)] {
 		return 0, false
 	}
 	return len(rest) - len(after), true
