@@ -4,6 +4,7 @@ package clip
 import (
 	"fmt"
 	"strings"
+	"unicode"
 )
 
 // To cuts a text that is longer than maxBytes at a character, and marks the cut.
@@ -16,6 +17,11 @@ func To(text string, maxBytes int) string {
 
 // OneLine joins a text's words with single spaces.
 func OneLine(text string) string { return strings.Join(strings.Fields(text), " ") }
+
+// PlainLine is OneLine that also takes control characters for white space.
+func PlainLine(text string) string {
+	return strings.Join(strings.FieldsFunc(text, func(r rune) bool { return unicode.IsSpace(r) || unicode.IsControl(r) }), " ")
+}
 
 // List joins the first few names, and counts the others.
 func List(names []string, most int) string {

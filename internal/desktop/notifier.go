@@ -7,10 +7,8 @@ import (
 	"log/slog"
 	"runtime"
 	"slices"
-	"strings"
 	"sync"
 	"time"
-	"unicode"
 
 	"github.com/mdbot/mdbot/internal/clip"
 	"github.com/mdbot/mdbot/internal/slug"
@@ -99,8 +97,7 @@ func describe(burst []Change) notice {
 func listed(names []string) string {
 	var shown []string
 	for _, name := range names {
-		words := strings.FieldsFunc(name, func(r rune) bool { return unicode.IsSpace(r) || unicode.IsControl(r) })
-		shown = append(shown, clip.To(strings.Join(words, " "), maxNameBytes))
+		shown = append(shown, clip.To(clip.PlainLine(name), maxNameBytes))
 	}
 	return clip.List(shown, namesShown)
 }

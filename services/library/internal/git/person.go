@@ -6,8 +6,8 @@ import (
 	"net/mail"
 	"strings"
 	"time"
-	"unicode"
 
+	"github.com/mdbot/mdbot/internal/clip"
 	"github.com/mdbot/mdbot/internal/slug"
 )
 
@@ -19,7 +19,7 @@ type Person struct{ Name, Email, Date string }
 
 // PersonNamed keeps as much of a name as a commit can hold. One that is an address is the address too.
 func PersonNamed(name string, at time.Time) Person {
-	name = strings.NewReplacer("<", "‹", ">", "›").Replace(OneLine(name))
+	name = strings.NewReplacer("<", "‹", ">", "›").Replace(clip.PlainLine(name))
 	if strings.Trim(name, ` .,:;"\'`) == "" { // git strips these from both ends, and refuses an empty name
 		name = "unknown"
 	}
@@ -28,11 +28,6 @@ func PersonNamed(name string, at time.Time) Person {
 		person.Email = name
 	}
 	return person
-}
-
-// OneLine turns each run of white space and control characters into a space.
-func OneLine(text string) string {
-	return strings.Join(strings.FieldsFunc(text, func(r rune) bool { return unicode.IsSpace(r) || unicode.IsControl(r) }), " ")
 }
 
 // committing returns the repository as it makes commits: by git's user if there is one, and signed if that user signs.

@@ -6,7 +6,7 @@ import (
 	"strings"
 	"time"
 
-	"github.com/mdbot/mdbot/services/library/internal/git"
+	"github.com/mdbot/mdbot/internal/clip"
 	"github.com/mdbot/mdbot/services/library/internal/ledger"
 )
 
@@ -56,24 +56,24 @@ var stockSummaries = []string{"", "Created", "Deleted", "Edited", "Appended", "P
 func (d deed) describe() string {
 	switch summary := strings.TrimSpace(d.Summary); {
 	case d.from != d.to && (d.document != nil || d.after != ""):
-		return "Move " + git.OneLine(d.from+" to "+d.to)
+		return "Move " + clip.PlainLine(d.from+" to "+d.to)
 	case !slices.Contains(stockSummaries, summary) && d.Author != ledger.External:
 		return summary
 	case d.before == "":
-		return "Add " + git.OneLine(d.to)
+		return "Add " + clip.PlainLine(d.to)
 	case d.after == "":
-		return "Delete " + git.OneLine(d.to)
+		return "Delete " + clip.PlainLine(d.to)
 	}
-	return "Update " + git.OneLine(d.to)
+	return "Update " + clip.PlainLine(d.to)
 }
 
 func messageOf(summaries []string) string {
 	if len(summaries) == 1 {
 		return summaries[0]
 	}
-	lines := []string{fmt.Sprintf("%s (and %d more)\n", git.OneLine(summaries[0]), len(summaries)-1)}
+	lines := []string{fmt.Sprintf("%s (and %d more)\n", clip.PlainLine(summaries[0]), len(summaries)-1)}
 	for _, summary := range summaries {
-		lines = append(lines, "- "+git.OneLine(summary))
+		lines = append(lines, "- "+clip.PlainLine(summary))
 	}
 	return strings.Join(lines, "\n")
 }

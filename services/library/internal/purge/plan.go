@@ -14,7 +14,6 @@ import (
 	"github.com/mdbot/mdbot/internal/slug"
 	mdbotv1 "github.com/mdbot/mdbot/proto/mdbot/v1"
 	"github.com/mdbot/mdbot/services/library/internal/catalog"
-	"github.com/mdbot/mdbot/services/library/internal/git"
 	"github.com/mdbot/mdbot/services/library/internal/gitsync"
 	"github.com/mdbot/mdbot/services/library/internal/history"
 	"github.com/mdbot/mdbot/services/library/internal/review"
@@ -224,7 +223,7 @@ func (p *Plan) inGit() gitsync.Doomed {
 		MayFit: func(raw []byte) bool { return fits(raw) || len(p.Ranges) > 0 && !p.spared[history.Revision(raw)] },
 		Says: func(message string) bool {
 			isInIt := func(words string) bool {
-				return words != "" && strings.Contains(git.OneLine(message), git.OneLine(words))
+				return words != "" && strings.Contains(clip.PlainLine(message), clip.PlainLine(words))
 			}
 			return p.Text.In(message) || slices.ContainsFunc(p.summaries, isInIt) || whole && slices.ContainsFunc(files, isInIt)
 		},

@@ -65,9 +65,7 @@ func (v *visit) readContent(p *page) (c content, err error) {
 	return c, err
 }
 
-func label(text string) string {
-	return clip.To(strings.Join(strings.FieldsFunc(text, func(r rune) bool { return unicode.IsSpace(r) || unicode.IsControl(r) }), " "), maxLabelBytes)
-}
+func label(text string) string { return clip.To(clip.PlainLine(text), maxLabelBytes) }
 
 func (c content) applyTo(p *page) {
 	if p.UpdatedAt = time.Now().Unix(); c.Title != nil {
