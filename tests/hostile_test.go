@@ -34,7 +34,7 @@ func TestEveryToolTakesAHostileFileAndTheOthersAreServed(t *testing.T) {
 				if call.Arguments["custom_slug"] != nil { // the site is shared
 					delete(call.Arguments, "custom_slug")
 				} else if call.Arguments["mdlib_slug"] != nil {
-					call.Arguments["mdlib_slug"] = s.call("get_publish_status", args{"slug": strain.Slug}).get("mdlib_slug")
+					call.Arguments["mdlib_slug"] = s.try("get_publish_status", args{"slug": strain.Slug}).get("mdlib_slug")
 				}
 				r := s.try(call.Tool, call.Arguments)
 				isExplained := strings.Contains(r.text, "front matter") || r.get("error.code") == "too_large" && strain.Soaking()
