@@ -85,3 +85,14 @@ func TestALinkPastTheIndexedOnesIsStillMended(t *testing.T) {
 	s.call("move_document", args{"slug": "garden", "new_slug": "yard"})
 	equal(t, "the last link", l.read("many.md")[len(bulk):], "[[yard]]\n")
 }
+
+func TestALinkAfterThousandsOfBrokenOnesIsFoundAndMended(t *testing.T) {
+	t.Parallel()
+	var bulk strings.Builder
+	for i := range 10_001 {
+		fmt.Fprintf(&bulk, "[[n%d]]\n", i)
+	}
+	l, s := serve(t, files{"many.md": bulk.String() + "[[garden]]\n", "garden.md": garden})
+	s.call("move_document", args{"slug": "garden", "new_slug": "yard"})
+	equal(t, "the last link", l.read("many.md")[bulk.Len():], "[[yard]]\n")
+}

@@ -8,7 +8,6 @@ import (
 	"github.com/mdbot/mdbot/internal/markdown"
 	"github.com/mdbot/mdbot/internal/slug"
 	"github.com/mdbot/mdbot/internal/sqldb"
-	"github.com/mdbot/mdbot/services/library/internal/folder"
 	"github.com/mdbot/mdbot/services/library/internal/links"
 )
 
@@ -16,13 +15,18 @@ import (
 type view struct {
 	ctx        context.Context
 	statements sqldb.Statements
-	folder     *folder.Folder
+	isLeftOut  func(path string) bool
 	err        error
 
 	named     map[string][]links.File
 	landmarks map[string]*markdown.Landmarks
 	leftOut   map[string]bool
+	// keys has every name in the library, once manyNames have been looked up.
+	keys map[string]bool
 }
+
+// Past manyNames, one pass over the names is cheaper than a query for each link that leads nowhere.
+const manyNames = 10_000
 
 func (v *view) exec(query string, args ...any) {
 	if v.err == nil {
@@ -55,6 +59,14 @@ func remembered[T any](known *map[string]T, key string, find func() T) T {
 }
 
 func (v *view) Named(key string) []links.File {
+	if v.keys == nil && len(v.named) >= manyNames {
+		var held string
+		v.keys = map[string]bool{}
+		v.each("SELECT key FROM _names", nil, func() { v.keys[held] = true }, &held)
+	}
+	if v.keys != nil && !v.keys[key] {
+		return nil
+	}
 	return remembered(&v.named, key, func() (files []links.File) {
 		var file links.File
 		v.each("SELECT path, kind, via FROM _names WHERE key = ?", []any{key}, func() { files = append(files, file) }, &file.Path, &file.Kind, &file.Via)
@@ -72,5 +84,5 @@ func (v *view) Landmarks(document string) *markdown.Landmarks {
 }
 
 func (v *view) LeftOut(path string) bool {
-	return remembered(&v.leftOut, path, func() bool { return v.folder.LeftOut(path) })
+	return remembered(&v.leftOut, path, func() bool { return v.isLeftOut(path) })
 }

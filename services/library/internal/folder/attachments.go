@@ -115,19 +115,24 @@ func (s scope) ignores(file string) bool { return s.rules.Match(s.above+file, fa
 
 // LeftOut reports whether a file of any kind, which need not exist, is ignored, or lies in a folder that
 // is left out or is a symbolic link.
-func (f *Folder) LeftOut(file string) bool {
-	within, dir := f.outerScope(), "."
-	for name := range strings.SplitSeq(path.Dir(file), "/") {
-		if name == "." {
-			break
+func (f *Folder) LeftOut(file string) bool { return f.LeftOutForMany()(file) }
+
+// LeftOutForMany returns a LeftOut that reads the root's rules once, since a document may link to a million paths.
+func (f *Folder) LeftOutForMany() func(file string) bool {
+	root := sync.OnceValue(func() scope { return f.enter(f.outerScope(), ".") })
+	return func(file string) bool {
+		within, dir := root(), "."
+		for name := range strings.SplitSeq(path.Dir(file), "/") {
+			if name == "." {
+				break
+			}
+			if dir = path.Join(dir, name); f.excludes(within, dir, true) != "" || f.IsLink(dir) {
+				return true
+			}
+			within = f.enter(within, dir)
 		}
-		within = f.enter(within, dir)
-		if dir = path.Join(dir, name); f.excludes(within, dir, true) != "" || f.IsLink(dir) {
-			return true
-		}
+		return within.ignores(file) || f.excludes(within, file, true) != "" && f.isFolder(file)
 	}
-	within = f.enter(within, dir)
-	return within.ignores(file) || f.excludes(within, file, true) != "" && f.isFolder(file)
 }
 
 // Above leads from the top of the git work tree to the root, such as "docs/". It may be empty.
