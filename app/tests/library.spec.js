@@ -65,7 +65,7 @@ test("projects and tags are made and renamed, and the palette finds documents an
 
   await page.keyboard.press("Control+k");
   await page.keyboard.type("tuli\n");
-  await expect(page.getByRole("heading", { name: "Tulips" }).first()).toBeVisible();
+  await expect(editorOf(page)).toContainText("Tulips");
   await page.keyboard.press("Control+k");
   await page.keyboard.type("history\n");
   await expect(page.getByRole("heading", { name: "History of tulips" })).toBeVisible();

@@ -3,7 +3,7 @@ import { useEffect, useState, type KeyboardEvent, type ReactNode } from "react";
 
 import { useCall } from "../api/queries";
 import { labelOf, useSession } from "../api/session";
-import { Store } from "../api/store";
+import { Store, useStore } from "../api/store";
 import { NewDocument } from "../library/NewDocument";
 import { EditorService } from "../proto/mdbot/v1/editor_pb";
 import { closeDialog, Dialog, openDialog } from "../ui/Dialog";
@@ -32,7 +32,7 @@ export function Palette(): ReactNode {
   const found = useCall(EditorService.method.suggestLinks, { query }, { keep: true });
 
   const commands: Command[] = [
-    ...ofView.get(),
+    ...useStore(ofView),
     ...(mayEdit ? [{ label: "New document", icon: SquarePen, keys: "N", run: () => openDialog(<NewDocument />) }] : []),
     ...places.map(({ path, label, icon }) => ({ label: `Go to ${label}`, icon, run: () => go(path) })),
     ...server.libraries
