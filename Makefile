@@ -50,8 +50,14 @@ test: test-go test-app
 
 # SQLite is C translated to Go, and keeps its memory where the race detector does not look. Instrumented, it only halves the speed.
 # Its driver and libc must stay instrumented: the linker may pick their copies of sync.Map, whose atomics would then go unseen.
+RACE_TEST = GOFLAGS='$(shell go env GOFLAGS) -gcflags=modernc.org/sqlite/lib=-race=false' go test $(RACE) -timeout 20m
+# The black-box tests start hundreds of servers, so only those in which things happen at once get the detector. RACED=Test gives it to all.
+RACED ?= Concurr|AtOnce|While|During|Processes|Subscri|RandomCalls|FirstScan|Watches
+
 test-go: test-needs $(NPM_INPUTS) test-model
-	GOFLAGS='$(shell go env GOFLAGS) -gcflags=modernc.org/sqlite/lib=-race=false' go test $(RACE) -timeout 20m ./...
+	$(RACE_TEST) $$(go list ./... | grep -v '/tests$$')
+	$(RACE_TEST) -run '$(RACED)' ./tests
+	go test -timeout 20m -parallel 3 -skip '$(RACED)' ./tests
 
 test-app: build
 ifeq ($(and $(EMBEDDED),$(or $(MDBOT_TEST_BROWSER),$(shell command -v chromium))),)
